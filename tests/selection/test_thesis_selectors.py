@@ -18,7 +18,10 @@ from trimrank.selection import (
     SupportSelector,
 )
 from trimrank.selection._base import Problem
-from trimrank.selection._proxy import cast, proxy_score, start_keys
+from trimrank.selection._draws import draw_pairs, new_urn
+from trimrank.selection._generation import list_neighbours, new_votes, score_sets
+from trimrank.selection._members import draw_sets, new_queues
+from trimrank.selection._proxy import cast, proxy_score, start_votes
 from trimrank.selection._sum_tree import draw_item, new_tree, set_weight
 
 SELECTORS = [RandomSelector, EDASelector, GreedySelector, RandomizedGreedySelector, SupportSelector]
@@ -35,9 +38,9 @@ def test_proxy_score_and_its_updates_equal_scoring_from_scratch(seed, ties, n_pa
     Y, ranks, candidates, order = problem(seed, ties)
     proxy = Problem(Y, candidates).proxy(ties)
     pairs = np.random.default_rng(seed).permutation(candidates)
-    keys, score = start_keys(proxy, pairs[:n_pairs])
+    votes, score = start_votes(proxy, pairs[:n_pairs])
     assert score == pytest.approx(naive.proxy_score(ranks, pairs[:n_pairs], order))
-    score += cast(proxy, keys, *pairs[0], -1, True) + cast(proxy, keys, *pairs[n_pairs], 1, True)
+    score += cast(proxy, votes, *pairs[0], -1, True) + cast(proxy, votes, *pairs[n_pairs], 1, True)
     assert score == pytest.approx(naive.proxy_score(ranks, pairs[1 : n_pairs + 1], order))
 
 
@@ -55,6 +58,51 @@ def test_searches_agree_with_their_plain_forms(seed, ties, n_pairs):
         ours = selector(n_pairs, tie_order=ties, random_state=seed, **options).select(Y, candidates)
         expected = plain(ranks, candidates, n_pairs, order, seed, **options)
         np.testing.assert_array_equal(ours, candidates[sorted(expected)])
+
+
+@pytest.mark.parametrize("n_labels", [16, 17, 120, 121, 1000, 1001])
+def test_long_rankings_score_as_from_scratch_one_set_or_many_at_once(n_labels):
+    rng = np.random.default_rng(n_labels)
+    ranks = np.array([np.arange(n_labels), *rng.integers(0, n_labels, (2, n_labels))], dtype=float)
+    ranks[2, ::3] = np.nan
+    Y = as_rankings(ranks)
+    candidates = np.unique(np.sort([rng.permutation(n_labels)[:2] for _ in range(300)]), axis=0)
+    candidates, order = candidates.astype(np.int32), default_order(Y, "mean")
+    proxy, held = Problem(Y, candidates).proxy("mean"), rng.random((len(candidates), 128)) < 0.5
+    expected = [naive.proxy_score(Y.to_ranks(), candidates[held[:, s]], order) for s in (0, 65, 98)]
+
+    members = np.packbits(held, 1, "little").view("<u8")
+    room = new_votes(proxy, n_pairs=len(candidates))
+    scores = score_sets(proxy, list_neighbours(proxy, candidates), members, 99, room, n_jobs=2)
+    assert scores[[0, 65, 98]] == pytest.approx(expected)
+
+    votes, score = start_votes(proxy, candidates[held[:, 0]])
+    for pair, was, will_be in zip(candidates, held[:, 0], held[:, 65], strict=True):
+        if was != will_be:
+            score += cast(proxy, votes, *pair, 1 if will_be else -1, True)
+    assert score == pytest.approx(expected[1])
+
+
+@pytest.mark.parametrize(("n_labels", "n_pairs"), [(6, 13), (40, 100), (40, 550), (300, 3000)])
+@pytest.mark.parametrize("full_coverage", [True, False])
+def test_sets_drawn_together_are_those_drawn_one_by_one(n_labels, n_pairs, full_coverage):
+    candidates = np.array(list(combinations(range(n_labels), 2)), dtype=np.int32)
+    weights = np.random.default_rng(0).choice(4, len(candidates), p=[0.05, 0.65, 0.2, 0.1])
+    urn = new_urn(candidates, n_labels, full_coverage, weights.astype(np.uint8))
+    members = np.zeros((len(candidates), 2), np.uint64)
+    draw_sets(urn, candidates, n_pairs, 7, (5, 105), members, new_queues(len(urn.slots)))
+    held = np.unpackbits(members.view(np.uint8), axis=1, bitorder="little")
+    for s in range(100):
+        alone = draw_pairs(urn, candidates, n_pairs, 7, 5 + s)
+        np.testing.assert_array_equal(np.flatnonzero(held[:, s]), np.sort(alone))
+
+
+def test_eda_with_more_sets_than_lanes_agrees_with_its_plain_form():
+    Y, ranks, candidates, order = problem(1, "label")
+    rounds = {"n_iter": 2, "n_samples": 140, "n_best": 70}
+    ours = EDASelector(4, tie_order="label", random_state=1, **rounds).select(Y, candidates)
+    expected = naive.eda(ranks, candidates, 4, order, 1, **rounds)
+    np.testing.assert_array_equal(ours, candidates[sorted(expected)])
 
 
 @settings(max_examples=10)

@@ -57,6 +57,18 @@ def test_both_growers_agree_with_the_plain_algorithm(
     np.testing.assert_array_equal(stored_votes(grow(*arguments), as_queries(X_new))[0], expected)
 
 
+@settings(max_examples=12)
+@given(seed=seeds, n_rows=st.sampled_from([65, 128, 129, 192, 193]), n_features=st.integers(1, 9))
+def test_masks_of_several_words_agree_with_the_plain_algorithm(seed, n_rows, n_features):
+    rng = np.random.default_rng(seed)
+    X, X_new = np.split(features(rng, n_rows + 40, n_features), [n_rows])
+    y, weights = rng.choice([0.0, 1.0], n_rows), np.ones(n_rows)
+    ours = vote(X, one_pair(y, weights), pair_keys(seed, PAIR), Growth(16, 2, 4), as_queries(X_new))
+    np.testing.assert_array_equal(
+        ours[0], naive.votes(X, y, weights, X_new, seed, PAIR[0], 16, 2, 4)
+    )
+
+
 def test_large_trees_in_several_batches_agree_with_the_plain_algorithm():
     rng = np.random.default_rng(0)
     X, y, weights = rng.normal(size=(1100, 2)), rng.choice([0.0, 1.0], 1100), np.ones(1100)
@@ -90,6 +102,12 @@ def test_nested_forests_and_cut_trees_equal_training_each_setting(seed, n_object
         for j, size in enumerate(sizes):
             direct = stored_votes(grow(*arguments, Growth(size, 2, min_split)), queries)
             np.testing.assert_array_equal(grid[:, i, j], direct)
+
+    wanted = np.random.default_rng(seed).random((len(pairs), 20)) < 0.3
+    some = vote_grid(*arguments, 2, min_splits, sizes, queries, wanted)
+    np.testing.assert_array_equal(
+        np.moveaxis(some, -1, 1)[wanted], np.moveaxis(grid, -1, 1)[wanted]
+    )
 
 
 def test_votes_differ_from_scikit_learns_as_its_own_seeds_do():

@@ -18,27 +18,22 @@ def count_bits(word: Any) -> int:
 
 
 def lowest_bit(word: Any) -> int:
-    """The position of the lowest set bit of a uint64 that is not zero."""
+    """The position of the lowest set bit of a uint64; outside 0..63 if it has none."""
     return (int(word) & -int(word)).bit_length() - 1
 
 
 def highest_bit(word: Any) -> int:
-    """The position of the highest set bit of a uint64 that is not zero."""
+    """The position of the highest set bit of a uint64; outside 0..63 if it has none."""
     return int(word).bit_length() - 1
 
 
 def choose(condition: Any, if_true: Any, if_false: Any) -> Any:
-    """One of two integers of the same type, without a branch that could be mispredicted."""
+    """One of two numbers of the same type, without a branch that could be mispredicted."""
     return if_true if condition else if_false
 
 
-def at_most(table: np.ndarray, row: Any, limit: Any) -> np.uint64:
-    """Bit i says whether `table[row, i] <= limit`, for a C-ordered float32 table of 64 columns."""
-    return np.packbits(table[row] <= limit, bitorder="little").view("<u8")[0]
-
-
 def prefetch(array: np.ndarray, index: Any) -> None:
-    """Start loading `array[index]` of a contiguous vector into the cache."""
+    """Start loading `array[index]` of a C-ordered array, read as flat, into the cache."""
 
 
 @intrinsic
@@ -48,14 +43,16 @@ def _ctpop(context: Any, word: Any) -> Any:
 
 @intrinsic
 def _cttz(context: Any, word: Any) -> Any:
-    never_zero = cgutils.true_bit
-    return types.int64(types.uint64), lambda _, builder, __, args: builder.cttz(args[0], never_zero)
+    return types.int64(types.uint64), lambda _, builder, __, args: builder.cttz(
+        args[0], cgutils.false_bit
+    )
 
 
 @intrinsic
 def _ctlz(context: Any, word: Any) -> Any:
-    never_zero = cgutils.true_bit
-    return types.int64(types.uint64), lambda _, builder, __, args: builder.ctlz(args[0], never_zero)
+    return types.int64(types.uint64), lambda _, builder, __, args: builder.ctlz(
+        args[0], cgutils.false_bit
+    )
 
 
 @intrinsic
@@ -67,20 +64,6 @@ def _select(context: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
 
     kind = types.unliteral(if_true)
     return kind(types.boolean, kind, kind), emit
-
-
-@intrinsic
-def _compare_row(context: Any, table: Any, row: Any, limit: Any) -> Any:
-    def emit(target: Any, builder: Any, signature: Any, args: Any) -> Any:
-        data = target.make_array(signature.args[0])(target, builder, args[0]).data
-        vector, lane = ir.VectorType(ir.FloatType(), 64), ir.IntType(32)
-        address = builder.gep(builder.bitcast(data, vector.as_pointer()), [args[1]])
-        first = builder.insert_element(vector(None), args[2], lane(0))
-        limits = builder.shuffle_vector(first, first, ir.VectorType(lane, 64)(None))
-        flags = builder.fcmp_ordered("<=", builder.load(address, align=4), limits)
-        return builder.bitcast(flags, ir.IntType(64))
-
-    return types.uint64(table, types.uint64, types.float32), emit
 
 
 @intrinsic
@@ -105,8 +88,5 @@ overload(choose)(
     lambda condition, if_true, if_false: (
         lambda condition, if_true, if_false: _select(condition, if_true, if_false)
     )
-)
-overload(at_most)(
-    lambda table, row, limit: lambda table, row, limit: _compare_row(table, row, limit)
 )
 overload(prefetch)(lambda array, index: lambda array, index: _prefetch(array, index))

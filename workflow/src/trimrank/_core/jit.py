@@ -9,10 +9,18 @@ from typing import Any
 import numba
 from numba.extending import is_jitted
 
+# Their functions are compiled into kernels without being kernels themselves.
+_PRIMITIVES = [str(Path(__file__).with_name(name)) for name in ("bits.py", "lanes.py")]
+
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile `function` with Numba."""
     return _compile(function)
+
+
+def hot_kernel(function: Callable[..., Any]) -> Any:
+    """Like `kernel`, without the atomic counting of references: it cannot make or return arrays."""
+    return _compile(function, _nrt=False)
 
 
 def inlined(function: Callable[..., Any]) -> Any:
@@ -30,7 +38,9 @@ def _compile(function: Callable[..., Any], **options: Any) -> Any:
     # Numba watches only a kernel's own file, so an edited helper elsewhere would leave stale code.
     index = getattr(getattr(compiled, "_cache", None), "_cache_file", None)
     if index is not None:
-        index._source_stamp = tuple(sorted(map(_digest, _source_files(function, set()))))
+        index._source_stamp = tuple(sorted(map(_digest, _source_files(function, {*_PRIMITIVES}))))
+        # This is compared before the index is read, which fails if it names a type that is gone.
+        index._version = numba.__version__, index._source_stamp
     return compiled
 
 

@@ -31,7 +31,13 @@ def new_stream(seed: int, index: int) -> np.ndarray:
 def uniform(stream: np.ndarray) -> float:
     """The next number in [0, 1)."""
     stream[0] += GOLDEN
-    return np.int64(mix(stream[0]) >> np.uint64(11)) * 2.0**-53
+    return uniform_at(stream[0])
+
+
+@kernel
+def uniform_at(state: np.uint64) -> float:
+    """The number that a stream gives on reaching `state`, which moves by `GOLDEN`."""
+    return np.int64(mix(state) >> np.uint64(11)) * 2.0**-53
 
 
 @kernel

@@ -10,10 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from trimrank._core.bits import prefetch
-from trimrank._core.jit import kernel
-from trimrank._core.streams import below, new_stream
+from trimrank._core.jit import hot_kernel, kernel
+from trimrank._core.lanes import splat, store
+from trimrank._core.streams import GOLDEN, new_stream, uniform_at
 
-_AHEAD = 32  # draws are made in groups, so that their cache misses overlap
+_AHEAD = 64  # draws are made in groups, so that their cache misses overlap
+_SPARE = 8  # writing this many slots ahead spares most candidates a loop of unpredictable length
+_U = np.uint64
 
 
 class Urn(NamedTuple):
@@ -28,9 +31,12 @@ def new_urn(
     candidates: np.ndarray, n_labels: int, full_coverage: bool, weights: np.ndarray | None = None
 ) -> Urn:
     """An urn of `candidates`, each once or as often as `weights` says."""
-    weights = np.ones(len(candidates), dtype=np.int32) if weights is None else weights
-    slots, n_distinct, n_present = _fill(candidates, weights, n_labels)
-    return Urn(slots, n_distinct, n_labels if full_coverage and n_present == n_labels else 0)
+    weights = np.ones(len(candidates), dtype=np.uint8) if weights is None else weights
+    # NumPy asks for large pages, which makes a large urn quicker to draw from.
+    slots = np.empty(weights.sum(dtype=np.int64) + _SPARE, np.int32)
+    n_distinct = _fill(weights, slots)
+    covers = full_coverage and _all_present(candidates, weights, np.zeros(n_labels, np.bool_))
+    return Urn(slots[:-_SPARE], n_distinct, n_labels if covers else 0)
 
 
 @kernel
@@ -40,28 +46,54 @@ def draw_pairs(urn: Urn, candidates: np.ndarray, n_pairs: int, seed: int, index:
     Until every label is covered, a pair that covers no new one is rejected. Rejected pairs come
     back only when no other is left.
     """
-    stream = new_stream(seed, index)
-    chosen = np.empty(n_pairs, np.int32)
-    seen = np.zeros(len(candidates) // 8 + 1, np.uint8)
-    covered = np.zeros(urn.n_to_cover, np.bool_)
-    upcoming = np.empty(_AHEAD, np.int64)
-    n_chosen, n_unseen, n_uncovered = 0, urn.n_distinct, urn.n_to_cover
+    return start_draws(urn, candidates, n_pairs, new_stream(seed, index)[0], np.bool_(False))[0]
+
+
+@kernel
+def start_draws(
+    urn: Urn, candidates: np.ndarray, n_pairs: int, state: np.uint64, may_pause: bool
+) -> tuple[np.ndarray, np.ndarray, np.uint64]:
+    """The chosen pairs, a bit for each pair seen, and the stream's state.
+
+    With `may_pause`, stop as soon as all that is left to do is to take unseen pairs as they come.
+    """
+    chosen, seen = np.empty(n_pairs, np.int32), np.zeros(len(candidates) // 64 + 1, np.uint64)
+    covered, upcoming = np.zeros(urn.n_to_cover, np.bool_), np.empty(_AHEAD, np.uint64)
+    n_chosen, state = _draw(urn, candidates, state, may_pause, chosen, seen, covered, upcoming)
+    return chosen[:n_chosen], seen, state
+
+
+@hot_kernel
+def _draw(
+    urn: Urn,
+    candidates: np.ndarray,
+    state: np.uint64,
+    may_pause: bool,
+    chosen: np.ndarray,
+    seen: np.ndarray,
+    covered: np.ndarray,
+    upcoming: np.ndarray,
+) -> tuple[int, np.uint64]:
+    slots, n_unseen, n_uncovered = urn
+    n_chosen = 0
     while True:
+        if may_pause and n_uncovered == 0 and n_unseen >= len(chosen) - n_chosen:
+            return n_chosen, state
         for at in range(_AHEAD):
-            upcoming[at] = below(stream, len(urn.slots))
-            prefetch(urn.slots, upcoming[at])
-        for slot in upcoming:
-            if n_chosen == n_pairs:
-                return chosen
+            state += GOLDEN
+            upcoming[at] = slot = int(uniform_at(state) * len(slots))
+            prefetch(slots, slot)
+        for at in range(_AHEAD):
+            if n_chosen == len(chosen):
+                return n_chosen, state
             if n_unseen == 0:
-                seen.fill(0)
-                for at in range(n_chosen):
-                    seen[chosen[at] >> 3] |= 1 << (chosen[at] & 7)
+                seen[:] = 0
+                for earlier in range(n_chosen):
+                    _see(seen, chosen[earlier])
                 n_unseen = urn.n_distinct - n_chosen
-            pair = urn.slots[slot]
-            if seen[pair >> 3] >> (pair & 7) & 1:
+            pair = slots[upcoming[at]]
+            if not _see(seen, pair):
                 continue
-            seen[pair >> 3] |= 1 << (pair & 7)
             n_unseen -= 1
             if n_uncovered > 0:
                 first, second = candidates[pair, 0], candidates[pair, 1]
@@ -73,26 +105,32 @@ def draw_pairs(urn: Urn, candidates: np.ndarray, n_pairs: int, seed: int, index:
             n_chosen += 1
 
 
-@kernel
-def _fill(
-    candidates: np.ndarray, weights: np.ndarray, n_labels: int
-) -> tuple[np.ndarray, int, int]:
-    total = 0
-    for weight in weights:
-        total += weight
-    # Writing eight slots ahead spares most candidates a loop of unpredictable length.
-    slots, present = np.empty(total + 8, np.int32), np.zeros(n_labels, np.bool_)
-    filled = n_distinct = n_present = 0
+@hot_kernel
+def _see(seen: np.ndarray, pair: int) -> int:
+    """Set the pair's bit; 1 if it was not set."""
+    word, bit = seen[_U(pair) >> _U(6)], _U(1) << (_U(pair) & _U(63))
+    seen[_U(pair) >> _U(6)] = word | bit
+    return int(word & bit == 0)
+
+
+@hot_kernel
+def _fill(weights: np.ndarray, slots: np.ndarray) -> int:
+    filled = n_distinct = 0
     for pair in range(len(weights)):
-        for ahead in range(8):
-            slots[np.uint64(filled + ahead)] = pair
-        for ahead in range(8, weights[pair]):
-            slots[filled + ahead] = pair
+        store(slots, filled, splat(np.int32(pair), _SPARE))
+        for ahead in range(_SPARE, weights[pair], _SPARE):
+            store(slots, filled + ahead, splat(np.int32(pair), _SPARE))
         filled += weights[pair]
-        is_in = weights[pair] > 0
-        n_distinct += int(is_in)
-        present[candidates[pair, 0]] |= is_in
-        present[candidates[pair, 1]] |= is_in
-    for label in range(n_labels):
-        n_present += int(present[label])
-    return slots[:total], n_distinct, n_present
+        n_distinct += int(weights[pair] > 0)
+    return n_distinct
+
+
+@hot_kernel
+def _all_present(candidates: np.ndarray, weights: np.ndarray, present: np.ndarray) -> bool:
+    for pair in range(len(weights)):
+        if weights[pair] > 0:
+            present[_U(candidates[pair, 0])] = present[_U(candidates[pair, 1])] = True
+    n_present = 0
+    for is_present in present:
+        n_present += int(is_present)
+    return n_present == len(present)

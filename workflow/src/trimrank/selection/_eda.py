@@ -1,23 +1,18 @@
-"""The estimation of distribution algorithm.
+"""The estimation of distribution algorithm."""
 
-Every set is scored from scratch, so the objects that order each candidate are listed once. A label
-then gets one half vote per pair that it is in, one more for each win and one less for each loss.
-"""
-
-from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from trimrank._core.bits import lowest_bit, prefetch
 from trimrank._core.checks import check_count, check_memory
-from trimrank._core.jit import kernel
 from trimrank._core.seeds import resolve_seed
-from trimrank._core.threads import slices, thread_map
-from trimrank.rankings._pairs import PairIndex
+from trimrank._core.threads import slices
 from trimrank.selection._base import BaseSelector, Problem
-from trimrank.selection._draws import Urn, draw_pairs, new_urn
-from trimrank.selection._proxy import IMPROVEMENT, Proxy, score_votes
+from trimrank.selection._draws import draw_pairs, new_urn
+from trimrank.selection._generation import list_neighbours, new_votes, score_sets
+from trimrank.selection._members import WIDTH, count_members, draw_sets, new_queues
+from trimrank.selection._proxy import IMPROVEMENT
+from trimrank.selection._random import uniform_urn
 
 
 class EDASelector(BaseSelector):
@@ -65,116 +60,42 @@ class EDASelector(BaseSelector):
     def _choose(self, problem: Problem) -> np.ndarray:
         n_samples = check_count("n_samples", self.n_samples, check_count("n_best", self.n_best))
         seed, proxy = resolve_seed(self.random_state), problem.proxy(self.tie_order)
-        key = f"outcomes, ties by {self.tie_order}"
+        candidates, key = problem.candidates, f"neighbours, ties by {self.tie_order}"
+        groups = slices(n_samples, WIDTH)
+        needed = 4.0 * WIDTH * proxy.indptr[-1] + (32.0 + 16 * len(groups)) * len(candidates)
+        check_memory(needed, "EDA", "Raise min_support, or use RandomizedGreedySelector.")
         if key not in problem.shared:
-            problem.shared[key] = list_outcomes(problem, proxy)
-        candidates, weights = problem.candidates, None
-        sets, scores = np.empty((n_samples, self.n_pairs), dtype=np.int32), np.empty(n_samples)
-        best, best_score = sets[0], -np.inf
-
-        def sample(urn: Urn, first: int, part: slice) -> None:
-            outcomes, start = problem.shared[key], first + part.start
-            _sample(proxy, outcomes, urn, candidates, seed, start, sets[part], scores[part])
-
+            problem.shared[key] = list_neighbours(proxy, candidates)
+        members = np.empty((len(groups), len(candidates), 2), np.uint64)
+        votes, scores = new_votes(proxy, self.n_pairs), np.empty(n_samples)
+        best, best_score = np.empty(0, np.int32), -np.inf
+        urn = uniform_urn(problem, True)
+        can_cover = urn.n_to_cover > 0
+        queues = new_queues(len(candidates) + self.n_best * self.n_pairs)
         for done in range(check_count("n_iter", self.n_iter)):
-            urn = new_urn(candidates, problem.Y.n_labels, True, weights)
-            work = partial(sample, urn, done * n_samples)
-            list(thread_map(work, slices(n_samples, 25), self.n_jobs))
+            first = done * n_samples
+            for bits, group in zip(members, groups, strict=True):
+                streams = first + group.start, first + group.stop
+                bits.fill(0)
+                draw_sets(urn, candidates, int(self.n_pairs), seed, streams, bits, queues)
+                scores[group] = score_sets(
+                    proxy, problem.shared[key], bits, len(scores[group]), votes, self.n_jobs
+                )
             ranking = np.argsort(-np.round(scores / IMPROVEMENT), kind="stable")
             if scores[ranking[0]] > best_score + IMPROVEMENT:
-                best, best_score = sets[ranking[0]].copy(), scores[ranking[0]]
-            weights = _reweigh(sets, ranking[: self.n_best].copy(), len(candidates))
+                best = draw_pairs(urn, candidates, int(self.n_pairs), seed, first + int(ranking[0]))
+                best_score = scores[ranking[0]]
+            weights = _reweigh(members, ranking[: self.n_best])
+            urn = new_urn(candidates, problem.Y.n_labels, can_cover, weights)
         return best
 
 
-class Outcomes(NamedTuple):
-    """For each candidate, the entries of the proxy that win and lose it."""
-
-    spans: np.ndarray  # uint32, four per candidate: its two labels, its start and stop in `entries`
-    entries: np.ndarray  # uint32: winner, loser, winner, loser...
-
-
-def list_outcomes(problem: Problem, proxy: Proxy) -> Outcomes:
-    """Look up every candidate in the merged rankings."""
-    index, candidates = PairIndex(problem.merged[0]), problem.candidates
-    indptr = np.concatenate([[0], np.cumsum(index.support(candidates))])
-    ways_out = "Raise min_support, or use RandomizedGreedySelector."
-    check_memory(16.0 * indptr[-1] if indptr[-1] < 2**31 else np.inf, "EDA", ways_out)
-    entries = np.empty(2 * indptr[-1], dtype=np.uint32)
-    _order_entries(proxy, *index.shared_entries(candidates)[1:], entries)
-    spans = np.column_stack([candidates, 2 * indptr[:-1], 2 * indptr[1:]]).astype(np.uint32)
-    return Outcomes(spans.ravel(), entries)
-
-
-@kernel
-def _order_entries(
-    proxy: Proxy, first: np.ndarray, second: np.ndarray, entries: np.ndarray
-) -> None:
-    for at in range(len(first)):
-        one, two = proxy.column_entries[first[at]], proxy.column_entries[second[at]]
-        # In a tie, one entry both wins and loses.
-        lead = proxy.centred[two] - proxy.centred[one]
-        entries[2 * at] = one + (two - one) * int(lead < 0)
-        entries[2 * at + 1] = one + (two - one) * int(lead > 0)
-
-
-@kernel
-def _sample(
-    proxy: Proxy,
-    outcomes: Outcomes,
-    urn: Urn,
-    candidates: np.ndarray,
-    seed: int,
-    first_stream: int,
-    sets: np.ndarray,
-    scores: np.ndarray,
-) -> None:
-    spans, entries = outcomes
-    votes = np.empty(len(proxy.labels), np.int32)
-    degrees = np.empty(len(proxy.column_ptr), np.int32)
-    for s in range(len(sets)):
-        chosen = draw_pairs(urn, candidates, sets.shape[1], seed, first_stream + s)
-        _sort_distinct(chosen, len(candidates))  # so that the outcomes are read in order
-        votes.fill(0)
-        degrees.fill(0)
-        last = len(chosen) - 1
-        for t in range(len(chosen)):
-            prefetch(spans, 4 * chosen[min(t + 16, last)])
-            soon = np.int64(spans[4 * chosen[min(t + 8, last)] + 2])
-            prefetch(entries, soon)
-            prefetch(entries, soon + 16)
-            sets[s, t], span = chosen[t], 4 * chosen[t]
-            degrees[spans[span]] += 1
-            degrees[spans[span + 1]] += 1
-            for at in range(np.uint64(spans[span + 2]), np.uint64(spans[span + 3]), np.uint64(2)):
-                votes[entries[at]] += 1
-                votes[entries[at + np.uint64(1)]] -= 1
-        for entry in range(len(votes)):
-            votes[entry] += degrees[np.uint32(proxy.labels[entry])]
-        scores[s] = score_votes(proxy, votes)
-
-
-@kernel
-def _sort_distinct(values: np.ndarray, limit: int) -> None:
-    words = np.zeros(limit // 64 + 1, np.uint64)
-    for value in values:
-        words[value >> 6] |= np.uint64(1) << np.uint64(value & 63)
-    filled = 0
-    for at in range(len(words)):
-        word = words[at]
-        while word:
-            values[filled] = 64 * at + lowest_bit(word)
-            word &= word - np.uint64(1)
-            filled += 1
-
-
-@kernel
-def _reweigh(sets: np.ndarray, best: np.ndarray, n_candidates: int) -> np.ndarray:
+def _reweigh(members: np.ndarray, best: np.ndarray) -> np.ndarray:
     """How many of the best sets hold each pair; 1 for a pair that no set drew."""
-    weights = np.ones(n_candidates, np.int32)
-    for pair in sets.ravel():
-        weights[pair] = 0
-    for s in best:
-        for pair in sets[s]:
-            weights[pair] += 1
-    return weights
+    is_best = np.zeros((len(members), WIDTH), np.bool_)
+    is_best.flat[best] = True
+    counts = np.zeros(members.shape[1], np.uint8 if len(best) < 256 else np.int32)
+    drawn = np.zeros(len(counts), np.bool_)
+    for bits, flags in zip(members, np.packbits(is_best, 1, "little").view("<u8"), strict=True):
+        count_members(bits, flags[0], flags[1], counts, drawn)
+    return counts + ~drawn

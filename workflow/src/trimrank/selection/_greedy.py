@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from trimrank._core.checks import check_choice
-from trimrank._core.jit import kernel
+from trimrank._core.jit import hot_kernel
 from trimrank._core.seeds import resolve_seed
 from trimrank.selection._base import BaseSelector, Problem
-from trimrank.selection._proxy import IMPROVEMENT, Proxy, cast, start_keys
+from trimrank.selection._proxy import IMPROVEMENT, Proxy, Votes, cast, start_votes
 from trimrank.selection._random import draw_uniformly
 
 
@@ -51,23 +51,25 @@ class GreedySelector(BaseSelector):
         check_choice("n_swaps", self.n_swaps, [1, 2])
         proxy, candidates = problem.proxy(self.tie_order), problem.candidates
         chosen = draw_uniformly(problem, self.n_pairs, resolve_seed(self.random_state))
-        keys, _ = start_keys(proxy, candidates[chosen])
+        votes, _ = start_votes(proxy, candidates[chosen])
         taken = np.zeros(len(candidates), dtype=bool)
         taken[chosen] = True
 
         def sweep(width: int) -> bool:
             slots = map(np.array, combinations(range(len(chosen)), width))
-            return sum(_replace(proxy, keys, candidates, chosen, taken, some) for some in slots) > 0
+            return (
+                sum(_replace(proxy, votes, candidates, chosen, taken, some) for some in slots) > 0
+            )
 
         while sweep(1) or (self.n_swaps == 2 and sweep(2)):
             pass
         return chosen
 
 
-@kernel
+@hot_kernel
 def _replace(
     proxy: Proxy,
-    keys: np.ndarray,
+    votes: Votes,
     candidates: np.ndarray,
     chosen: np.ndarray,
     taken: np.ndarray,
@@ -78,24 +80,24 @@ def _replace(
     to_beat, improved = IMPROVEMENT, False
     for slot in slots:
         old = chosen[slot]
-        to_beat -= cast(proxy, keys, candidates[old, 0], candidates[old, 1], remove, yes)
+        to_beat -= cast(proxy, votes, candidates[old, 0], candidates[old, 1], remove, yes)
         taken[old] = False
     for one in range(len(candidates)):
         if taken[one]:
             continue
-        gain = cast(proxy, keys, candidates[one, 0], candidates[one, 1], add, yes)
+        gain = cast(proxy, votes, candidates[one, 0], candidates[one, 1], add, yes)
         if len(slots) == 1 and gain > to_beat:
             chosen[slots[0]], to_beat, improved = one, gain + IMPROVEMENT, True
         for two in range(one + 1, len(candidates) if len(slots) == 2 else 0):
             if not taken[two]:
-                both = gain + cast(proxy, keys, candidates[two, 0], candidates[two, 1], add, yes)
+                both = gain + cast(proxy, votes, candidates[two, 0], candidates[two, 1], add, yes)
                 if both > to_beat:
                     chosen[slots[0]], chosen[slots[1]] = one, two
                     to_beat, improved = both + IMPROVEMENT, True
-                cast(proxy, keys, candidates[two, 0], candidates[two, 1], remove, no)
-        cast(proxy, keys, candidates[one, 0], candidates[one, 1], remove, no)
+                cast(proxy, votes, candidates[two, 0], candidates[two, 1], remove, no)
+        cast(proxy, votes, candidates[one, 0], candidates[one, 1], remove, no)
     for slot in slots:
         new = chosen[slot]
-        cast(proxy, keys, candidates[new, 0], candidates[new, 1], add, no)
+        cast(proxy, votes, candidates[new, 0], candidates[new, 1], add, no)
         taken[new] = True
     return improved

@@ -4,22 +4,29 @@ The training rankings stand in for the comparators. A pair gives an object's pre
 vote, or both labels half a vote if the object does not order them; the score is the mean Spearman
 correlation between the votes' order and the rankings. Votes are counted in halves.
 
-Each object's entries lie in tie order, and an entry's `key` is its half votes, shifted left, plus
-its priority in ties: an object's predicted order is that of descending keys. The score is linear in
-the positions, so moving one key changes it by a sum over the keys that it passes.
+Each object's entries lie in tie order, and its predicted order is that of descending votes. The
+score is linear in the positions, so moving one entry changes it by a sum over those that it passes.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from trimrank._core.jit import kernel
+from trimrank._core.jit import hot_kernel, inlined, kernel
+from trimrank._core.lanes import convert, load, splat, total, where
 from trimrank.metrics._linear import spearman_terms
 from trimrank.rankings._borda import default_order
 from trimrank.rankings._pairs import by_label
 from trimrank.rankings._rankings import Rankings
 
 IMPROVEMENT = 1e-12  # smaller gains are rounding
+_FEW, _LANES = (
+    16,
+    64,
+)  # entries are read this many at a time, so their arrays end in as many spare places
+_NARROW_LENGTH, _NARROW_LABELS = 1000, 16_000  # up to these, a lane's sums and votes fit int16
+_MAX_LENGTH = 2**15 - 1  # so that an object's sums fit int32
+_U = np.uint64
 
 
 class Proxy(NamedTuple):
@@ -27,12 +34,21 @@ class Proxy(NamedTuple):
 
     indptr: np.ndarray
     labels: np.ndarray  # int32 per entry
-    centred: np.ndarray  # int32 per entry: the true rank, doubled and centred
+    centred: np.ndarray  # int16 or int32 per entry: the true rank, doubled and centred
     weights: np.ndarray  # per object
-    shift: int  # bits of a key that hold the priority
     column_ptr: np.ndarray  # the entries again, by label
     column_objects: np.ndarray
     column_entries: np.ndarray
+
+
+class Votes(NamedTuple):
+    """The state of a search."""
+
+    halves: np.ndarray  # per entry, in the type of `Proxy.centred`
+    ramp: np.ndarray  # zeros, then as many ones: a window on it tells earlier entries from later
+    rivals: (
+        np.ndarray
+    )  # int64 per object: the label that `cast` last looked up, above its centred rank
 
 
 def merge_identical(rankings: Rankings) -> tuple[Rankings, np.ndarray]:
@@ -41,39 +57,43 @@ def merge_identical(rankings: Rankings) -> tuple[Rankings, np.ndarray]:
     for row, span in enumerate(map(slice, rankings.indptr[:-1], rankings.indptr[1:])):
         content = rankings.labels[span].tobytes() + rankings.ranks[span].tobytes()
         rows.setdefault(content, []).append(row)
-    first = np.array([same[0] for same in rows.values()], dtype=np.int64)
-    return rankings[first], np.array([len(same) for same in rows.values()])
+    # By length, so that the processor can foresee where the loops over them end.
+    groups = [rows[content] for content in sorted(rows, key=len)]
+    first = np.array([same[0] for same in groups], dtype=np.int64)
+    return rankings[first], np.array([len(same) for same in groups])
 
 
 def new_proxy(rankings: Rankings, merged: Rankings, counts: np.ndarray, tie_order: str) -> Proxy:
     """Lay out `merged`, the distinct ones of `rankings`."""
-    shift = int(merged.lengths.max(initial=1)).bit_length()
-    if (2 * merged.n_labels + 1) << shift >= 2**31:
+    longest = merged.lengths.max(initial=1)
+    if longest > _MAX_LENGTH:
         raise ValueError(
-            f"Rankings of {merged.lengths.max():,} of {merged.n_labels:,} labels are too long to "
-            "search on. Use RandomSelector or SupportSelector."
+            f"Rankings of {longest:,} labels are too long to search on. "
+            "Use RandomSelector or SupportSelector."
         )
     priority = np.argsort(default_order(rankings, tie_order))
     entries = np.lexsort((priority[merged.labels], merged.objects))
     centred, weights = spearman_terms(merged, counts)
+    narrow = longest <= _NARROW_LENGTH and merged.n_labels <= _NARROW_LABELS
+    centred = np.pad(centred[entries], (0, _LANES)).astype(np.int16 if narrow else np.int32)
     columns = by_label(merged)
     moved_to = np.argsort(entries).astype(np.int32)
     return Proxy(
-        *(merged.indptr, merged.labels[entries], centred[entries], weights, shift),
+        *(merged.indptr, merged.labels[entries], centred, weights),
         *(columns.indptr, columns.objects, moved_to[columns.entries]),
     )
 
 
 def proxy_score(proxy: Proxy, pairs: np.ndarray) -> float:
     """The score of a set of pairs."""
-    return start_keys(proxy, np.ascontiguousarray(pairs, dtype=np.int32))[1]
+    return start_votes(proxy, np.ascontiguousarray(pairs, dtype=np.int32))[1]
 
 
 @kernel
-def start_keys(proxy: Proxy, pairs: np.ndarray) -> tuple[np.ndarray, float]:
-    """The keys under a set of pairs, and its score."""
-    indptr, labels, centred, weights, shift, column_ptr, objects, entries = proxy
-    votes, degrees = np.zeros(len(labels), np.int32), np.zeros(len(column_ptr), np.int32)
+def start_votes(proxy: Proxy, pairs: np.ndarray) -> tuple[Votes, float]:
+    """The votes under a set of pairs, and its score."""
+    indptr, labels, centred, weights, column_ptr, objects, entries = proxy
+    votes, degrees = np.zeros_like(centred), np.zeros(len(column_ptr), np.int32)
     entry_of = np.full(len(weights), -1, np.int32)
     for t in range(len(pairs)):
         first, second = pairs[t, 0], pairs[t, 1]
@@ -91,16 +111,18 @@ def start_keys(proxy: Proxy, pairs: np.ndarray) -> tuple[np.ndarray, float]:
                 votes[rival] -= lead
         for at in range(column_ptr[first], column_ptr[first + 1]):
             entry_of[objects[at]] = -1
-    keys = np.empty(len(votes), np.int32)
+    reach = _LANES
     for row in range(len(weights)):
+        reach = max(reach, indptr[row + 1] - indptr[row] + _LANES)
         for entry in range(indptr[row], indptr[row + 1]):
             votes[entry] += degrees[labels[entry]]
-            keys[entry] = (votes[entry] << shift) + indptr[row + 1] - 1 - entry
-    return keys, score_votes(proxy, votes)
+    ramp = np.zeros(2 * reach, centred.dtype)
+    ramp[reach:] = 1
+    return Votes(votes, ramp, np.full(len(weights), -1 << 32)), _score_votes(proxy, votes)
 
 
 @kernel
-def score_votes(proxy: Proxy, votes: np.ndarray) -> float:
+def _score_votes(proxy: Proxy, votes: np.ndarray) -> float:
     """The score of half votes per entry, by a counting sort that keeps ties in order."""
     indptr, centred = proxy.indptr, proxy.centred
     places = np.empty(2 * len(proxy.column_ptr), np.int32)
@@ -126,49 +148,62 @@ def score_votes(proxy: Proxy, votes: np.ndarray) -> float:
     return score
 
 
-@kernel
-def cast(
-    proxy: Proxy, keys: np.ndarray, first: int, second: int, sign: int, rescore: bool
-) -> float:
+@hot_kernel
+def cast(proxy: Proxy, votes: Votes, first: int, second: int, sign: int, rescore: bool) -> float:
     """Add (`sign` 1) or take away (-1) a pair's votes; with `rescore`, return the score's change."""
-    indptr, _, centred, weights, shift, column_ptr, objects, entries = proxy
-    a, a_stop = column_ptr[first], column_ptr[first + 1]
-    b, b_stop = column_ptr[second], column_ptr[second + 1]
+    indptr, _, centred, weights, column_ptr, objects, entries = proxy
+    halves, ramp, rivals = votes
     change = 0.0
-    while a < a_stop or b < b_stop:
-        a_row = objects[a] if a < a_stop else len(weights)
-        b_row = objects[b] if b < b_stop else len(weights)
-        row, halves = min(a_row, b_row), 1
-        if a_row != b_row:
-            is_a = int(a_row < b_row)
-            entry = entries[b + is_a * (a - b)]
-            a, b = a + is_a, b + 1 - is_a
-        else:
-            entry, rival = entries[a], entries[b]
-            a, b = a + 1, b + 1
-            if centred[entry] != centred[rival]:
-                entry, halves = (entry if centred[entry] < centred[rival] else rival), 2
-            else:
-                start, stop = indptr[row], indptr[row + 1]
-                change += weights[row] * _move(keys, centred, start, stop, rival, sign << shift)
-        step = (sign * halves) << shift
-        if rescore:
-            change += weights[row] * _move(keys, centred, indptr[row], indptr[row + 1], entry, step)
-        else:
-            keys[entry] += step
-    return change
+    for label, rival in ((first, second), (second, first)):
+        for at in range(_U(column_ptr[rival]), _U(column_ptr[rival + 1])):
+            rivals[_U(objects[at])] = (np.int64(rival) << 32) + centred[_U(entries[at])]
+        for at in range(_U(column_ptr[label]), _U(column_ptr[label + 1])):
+            row, entry = _U(objects[at]), entries[at]
+            lead = rivals[row] - (np.int64(rival) << 32) - centred[_U(entry)]
+            step = 1 + int(_U(lead - 1) < _U(2**30)) - int(_U(-lead - 1) < _U(2**30))
+            old, new = halves[_U(entry)], halves[_U(entry)] + sign * step
+            if rescore:
+                span = indptr[row], indptr[row + _U(1)]
+                change += weights[row] * _pass(
+                    halves, centred, ramp, span, entry, min(old, new), step
+                )
+            halves[_U(entry)] = new
+    return sign * change
 
 
-@kernel
-def _move(
-    keys: np.ndarray, centred: np.ndarray, start: int, stop: int, entry: int, step: int
-) -> np.int32:
-    """Move one key, and return the change in the object's sum of position times centred rank."""
-    old, new, own = keys[entry], np.int32(keys[entry] + step), centred[entry]
-    low, high = min(old, new), max(old, new)
-    total = np.int32(0)  # enough for any ranking that `new_proxy` accepts, and twice as fast
-    for other in range(np.uint64(start), np.uint64(stop)):
-        passed = (keys[other] > low) & (keys[other] < high)
-        total = np.int32(total + np.int32(np.int32(centred[other] - own) * passed))
-    keys[entry] = new
-    return total if step > 0 else -total
+@hot_kernel
+def copy_label(proxy: Proxy, label: int, source: np.ndarray, target: np.ndarray) -> None:
+    """Copy one label's half votes."""
+    for at in range(_U(proxy.column_ptr[label]), _U(proxy.column_ptr[label + 1])):
+        target[_U(proxy.column_entries[at])] = source[_U(proxy.column_entries[at])]
+
+
+@inlined
+def _pass(
+    halves: np.ndarray,
+    centred: np.ndarray,
+    ramp: np.ndarray,
+    span: tuple[int, int],
+    entry: int,
+    low: int,
+    step: int,
+) -> int:
+    """The change in the object's sum of position times centred rank, as `entry` rises from `low`.
+
+    It passes the earlier entries with `low` to `low + step - 1` half votes, and the later ones
+    with one more. Shifted to the bottom of their type, those take a single comparison.
+    """
+    (start, stop), middle, bottom = span, len(ramp) // 2, np.iinfo(halves.dtype).min
+    own, offset, limit = centred[_U(entry)], low - bottom, bottom + step
+    if stop - start <= _FEW:
+        shifted = load(halves, start, _FEW) - load(ramp, middle + start - entry, _FEW) - offset
+        inside = load(ramp, middle + start - stop, _FEW) - 1  # all bits set, or none
+        return total(where(shifted < limit, (load(centred, start, _FEW) - own) & inside, 0))
+    sums, at = splat(halves.dtype.type(0), _LANES), start
+    while True:
+        shifted = load(halves, at, _LANES) - load(ramp, middle + at - entry, _LANES) - offset
+        gaps = where(shifted < limit, load(centred, at, _LANES) - own, 0)
+        if at + _LANES >= stop:
+            sums += gaps & (load(ramp, middle + at - stop, _LANES) - 1)
+            return total(convert(sums, np.int32(0)))
+        sums, at = sums + gaps, at + _LANES

@@ -6,7 +6,7 @@ import numpy as np
 
 from trimrank._core.seeds import resolve_seed
 from trimrank.selection._base import BaseSelector, Problem
-from trimrank.selection._draws import draw_pairs, new_urn
+from trimrank.selection._draws import Urn, draw_pairs, new_urn
 
 
 class RandomSelector(BaseSelector):
@@ -46,7 +46,13 @@ def draw_uniformly(
     problem: Problem, n_pairs: int, seed: int, full_coverage: bool = True
 ) -> np.ndarray:
     """Positions of candidates, from stream 0 of `seed`: also where the greedy searches start."""
+    urn = uniform_urn(problem, full_coverage)
+    return draw_pairs(urn, problem.candidates, int(n_pairs), seed, 0)
+
+
+def uniform_urn(problem: Problem, full_coverage: bool) -> Urn:
+    """Every candidate once."""
     key = f"uniform urn, coverage {full_coverage}"
     if key not in problem.shared:
         problem.shared[key] = new_urn(problem.candidates, problem.Y.n_labels, full_coverage)
-    return draw_pairs(problem.shared[key], problem.candidates, int(n_pairs), seed, 0)
+    return problem.shared[key]

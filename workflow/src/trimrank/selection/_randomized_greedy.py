@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from trimrank._core.checks import check_count
-from trimrank._core.jit import kernel
+from trimrank._core.jit import hot_kernel
 from trimrank._core.seeds import resolve_seed
 from trimrank._core.streams import below, new_stream, uniform
 from trimrank.selection._base import BaseSelector, Problem
-from trimrank.selection._proxy import IMPROVEMENT, Proxy, cast, start_keys
+from trimrank.selection._proxy import IMPROVEMENT, Proxy, Votes, cast, copy_label, start_votes
 from trimrank.selection._random import draw_uniformly
 from trimrank.selection._sum_tree import draw_item, new_tree, set_weight
 
@@ -59,21 +59,25 @@ class RandomizedGreedySelector(BaseSelector):
         limits = [check_count(n, getattr(self, n), 0) for n in ("min_iter", "patience", "max_iter")]
         seed, proxy = resolve_seed(self.random_state), problem.proxy(self.tie_order)
         chosen = draw_uniformly(problem, self.n_pairs, seed)
-        keys, score = start_keys(proxy, problem.candidates[chosen])
+        votes, score = start_votes(proxy, problem.candidates[chosen])
         weights = np.ones(len(problem.candidates))
         weights[chosen] = 0
         tree = new_tree(weights)
-        _search(proxy, keys, score, problem.candidates, chosen, tree, new_stream(seed, 1), *limits)
+        kept = votes.halves.copy(), np.ones(len(chosen))
+        stream = new_stream(seed, 1)
+        _search(proxy, votes, score, problem.candidates, chosen, *kept, tree, stream, *limits)
         return chosen
 
 
-@kernel
+@hot_kernel
 def _search(
     proxy: Proxy,
-    keys: np.ndarray,
+    votes: Votes,
     score: float,
     candidates: np.ndarray,
     chosen: np.ndarray,
+    kept_halves: np.ndarray,
+    held_weights: np.ndarray,
     tree: np.ndarray,
     stream: np.ndarray,
     min_iter: int,
@@ -81,8 +85,7 @@ def _search(
     max_iter: int,
 ) -> None:
     # A chosen pair has no weight in the tree; it gets its own back when it leaves.
-    held_weights = np.ones(len(chosen))
-    add, remove, yes, no = np.int64(1), np.int64(-1), np.bool_(True), np.bool_(False)
+    add, remove, yes = np.int64(1), np.int64(-1), np.bool_(True)
     last_gain = 0
     for done in range(max_iter):
         if done >= min_iter and done - last_gain >= patience:
@@ -90,8 +93,8 @@ def _search(
         slot = below(stream, len(chosen))
         old, new = chosen[slot], draw_item(tree, uniform(stream))
         new_weight = tree[len(candidates) + new]
-        change = cast(proxy, keys, candidates[old, 0], candidates[old, 1], remove, yes)
-        change += cast(proxy, keys, candidates[new, 0], candidates[new, 1], add, yes)
+        change = cast(proxy, votes, candidates[old, 0], candidates[old, 1], remove, yes)
+        change += cast(proxy, votes, candidates[new, 0], candidates[new, 1], add, yes)
         worse, better = 1 + score + min(change, 0), 1 + score + max(change, 0)
         ratio = worse / better if better > IMPROVEMENT else 1.0
         if change > IMPROVEMENT:
@@ -99,7 +102,10 @@ def _search(
             set_weight(tree, new, 0.0)
             chosen[slot], held_weights[slot] = new, new_weight
             score, last_gain = score + change, done + 1
+            source, target = votes.halves, kept_halves
         else:
             set_weight(tree, new, max(new_weight * ratio, _LEAST_WEIGHT))
-            cast(proxy, keys, candidates[new, 0], candidates[new, 1], remove, no)
-            cast(proxy, keys, candidates[old, 0], candidates[old, 1], add, no)
+            source, target = kept_halves, votes.halves
+        for side in range(2):
+            copy_label(proxy, candidates[old, side], source, target)
+            copy_label(proxy, candidates[new, side], source, target)

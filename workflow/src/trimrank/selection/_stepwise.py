@@ -8,7 +8,7 @@ import numpy as np
 from trimrank._core.checks import check_count
 from trimrank._core.jit import kernel
 from trimrank.selection._base import BaseSelector, Problem
-from trimrank.selection._proxy import IMPROVEMENT, Proxy, cast, start_keys
+from trimrank.selection._proxy import IMPROVEMENT, Proxy, Votes, cast, start_votes
 
 
 class BestFirstSelector(BaseSelector):
@@ -48,9 +48,9 @@ class BestFirstSelector(BaseSelector):
             chosen: tuple[int, ...], most: int
         ) -> list[tuple[int, int, tuple[int, ...]]]:
             """The best `most`, as entries that sort the best score first, then the largest set."""
-            keys, score = start_keys(proxy, candidates[list(chosen)])
+            votes, score = start_votes(proxy, candidates[list(chosen)])
             free = np.delete(np.arange(len(candidates)), chosen)
-            costs = _as_costs(score + _changes(proxy, keys, candidates[free], 1))
+            costs = _as_costs(score + _changes(proxy, votes, candidates[free], 1))
             return [
                 (int(costs[at]), -len(chosen) - 1, tuple(sorted((*chosen, int(free[at])))))
                 for at in np.argsort(costs, kind="stable")[:most]
@@ -106,7 +106,7 @@ class BackwardSelector(BaseSelector):
         proxy, kept = problem.proxy(self.tie_order), np.arange(len(problem.candidates))
         while (excess := len(kept) - self.n_pairs) > 0:
             pairs = problem.candidates[kept]
-            costs = _as_costs(_changes(proxy, start_keys(proxy, pairs)[0], pairs, -1))
+            costs = _as_costs(_changes(proxy, start_votes(proxy, pairs)[0], pairs, -1))
             n_dropped = max(int(self.step * excess), 1) if is_share else min(self.step, excess)
             kept = np.delete(kept, np.argsort(costs, kind="stable")[: int(n_dropped)])
         return kept
@@ -118,10 +118,10 @@ def _as_costs(scores: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _changes(proxy: Proxy, keys: np.ndarray, pairs: np.ndarray, sign: int) -> np.ndarray:
+def _changes(proxy: Proxy, votes: Votes, pairs: np.ndarray, sign: int) -> np.ndarray:
     """The change of the score if each pair alone were added (`sign` 1) or taken away (-1)."""
     changes = np.empty(len(pairs))
     for t in range(len(pairs)):
-        changes[t] = cast(proxy, keys, pairs[t, 0], pairs[t, 1], sign, np.bool_(True))
-        cast(proxy, keys, pairs[t, 0], pairs[t, 1], -sign, np.bool_(False))
+        changes[t] = cast(proxy, votes, pairs[t, 0], pairs[t, 1], sign, np.bool_(True))
+        cast(proxy, votes, pairs[t, 0], pairs[t, 1], -sign, np.bool_(False))
     return changes

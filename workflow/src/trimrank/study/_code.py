@@ -3,9 +3,9 @@
 import ast
 from collections.abc import Iterable, Iterator
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 
-from trimrank import _HOMES
 from trimrank.study._layout import PACKAGE
 
 
@@ -31,9 +31,11 @@ def _home(dotted: str) -> Path | None:
     for file in (base.with_suffix(".py"), base / "__init__.py"):
         if file.is_file():
             return file
-    if len(parts) == 2:
-        return _home(f"{_HOMES[parts[1]]}.{parts[1]}") if parts[1] in _HOMES else None
-    module = _home(".".join(parts[:-1]))
+    parent = ".".join(parts[:-1])
+    module = _home(parent)
+    if len(parts) == 2 or (module is not None and "lazy_names" in dict(_imports(module))):
+        homes = import_module(parent)._HOMES
+        return _home(f"{parent}.{homes[parts[-1]]}.{parts[-1]}") if parts[-1] in homes else None
     if module is not None and module.name == "__init__.py":
         target = dict(_imports(module)).get(parts[-1], dotted)
         return module if target == dotted else _home(target)

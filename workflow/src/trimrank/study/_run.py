@@ -1,5 +1,6 @@
 """Carrying out one planned call, and writing what it returns."""
 
+import gc
 import inspect
 import json
 import os
@@ -20,6 +21,8 @@ def run_rule(rule: Any) -> None:
     # Threaded linear algebra sums in another order, which would make scores depend on --cores.
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ[variable] = "1"
+    # Most jobs are mostly imports, whose objects live to the end: looking for garbage is wasted.
+    gc.set_threshold(200_000)
     started = time.perf_counter()
     with Path(rule.log[0]).open("w", buffering=1, encoding="utf-8") as log:
         try:
@@ -30,6 +33,7 @@ def run_rule(rule: Any) -> None:
             sys.exit(f"\ntrimrank: {error}\n")
         seconds = time.perf_counter() - started
         print(f"Done in {seconds:.1f} s ({time.process_time():.1f} CPU s).", file=log)
+    gc.freeze()
 
 
 def run_call(text: str, outputs: Sequence[str], threads: int, config: Mapping[str, Any]) -> None:

@@ -1,5 +1,7 @@
 """The comparators: compiled tree ensembles."""
 
-from trimrank.trees._extra_trees import ExtraTrees
+from trimrank._core.lazy import lazy_names
 
-__all__ = ["ExtraTrees"]
+_HOMES = {"ExtraTrees": "_extra_trees"}
+__all__ = sorted(_HOMES)
+__getattr__, __dir__ = lazy_names(__name__, _HOMES)

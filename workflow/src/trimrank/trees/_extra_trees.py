@@ -1,11 +1,9 @@
 """The settings of the default comparator."""
 
-from numbers import Integral, Real
-
 from sklearn.base import BaseEstimator
 
 from trimrank._core.checks import check_count
-from trimrank.trees._pair_forests import Growth
+from trimrank.trees._pair_forests import Growth, count_tries
 
 
 class ExtraTrees(BaseEstimator):
@@ -49,18 +47,3 @@ class ExtraTrees(BaseEstimator):
             count_tries(self.max_features, n_features),
             check_count("min_samples_split", self.min_samples_split, minimum=2),
         )
-
-
-def count_tries(max_features: str | float | None, n_features: int) -> int:
-    """K as a count."""
-    if max_features == "sqrt":
-        return round(n_features**0.5)
-    if max_features in ("all", None):
-        return n_features
-    if isinstance(max_features, Integral):
-        return min(check_count("max_features", max_features), n_features)
-    if isinstance(max_features, Real) and 0 < float(max_features) <= 1:
-        return max(1, round(float(max_features) * n_features))
-    raise ValueError(
-        f'max_features must be "sqrt", "all", a count or a share up to 1.0, not {max_features!r}.'
-    )

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from trimrank._core.bits import choose
-from trimrank._core.jit import inlined, kernel
+from trimrank._core.jit import hot_kernel, inlined, kernel
 from trimrank._core.streams import subkey
 from trimrank.trees._splits import (
     BATCH_ROWS,
@@ -54,7 +54,7 @@ def new_sample(n_features: int, max_rows: int) -> Sample:
     )
 
 
-@kernel
+@hot_kernel
 def load_sample(
     sample: Sample, X: np.ndarray, objects: np.ndarray, targets: np.ndarray, weights: np.ndarray
 ) -> int:
@@ -81,7 +81,7 @@ def mean_vote(total: int) -> int:
     return vote_of(total & _WINS, total >> 32)
 
 
-@kernel
+@hot_kernel
 def grow_general(
     batch: Batch,
     sample: Sample,

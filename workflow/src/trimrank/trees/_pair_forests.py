@@ -7,11 +7,13 @@ the pair, from 0 to `ONE`, with an axis of two modes: `SOFT` and `HARD`. A pair 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from trimrank._core.jit import kernel
+from trimrank._core.checks import check_count
+from trimrank._core.jit import hot_kernel, kernel
 from trimrank._core.streams import mix, subkey
 from trimrank.rankings._pairs import PairRows
 from trimrank.trees._grow_general import (
@@ -21,9 +23,10 @@ from trimrank.trees._grow_general import (
     mean_vote,
     new_sample,
 )
-from trimrank.trees._grow_small import Masks, fits_masks, grow_small, load_masks, new_masks
+from trimrank.trees._grow_small import Frontier, grow_small, new_frontier
+from trimrank.trees._masks import NARROW, WIDE, Masks, load_masks, mask_words, new_masks
 from trimrank.trees._splits import HALF, Batch, new_batch, prune, trees_per_batch
-from trimrank.trees._tally import Queries, new_votes_below, settle, settle_constant, tally
+from trimrank.trees._tally import Queries, gather, new_votes_below, settle, settle_constant, tally
 
 BYTES_PER_SPLIT = 16
 _MAX_TREES = 30_000  # so that summed votes fit int32
@@ -42,6 +45,21 @@ class Growth:
             raise ValueError(
                 f"A comparator has at most {_MAX_TREES:,} trees, not {self.n_trees:,}."
             )
+
+
+def count_tries(max_features: str | float | None, n_features: int) -> int:
+    """K as a count."""
+    if max_features == "sqrt":
+        return round(n_features**0.5)
+    if max_features in ("all", None):
+        return n_features
+    if isinstance(max_features, Integral):
+        return min(check_count("max_features", max_features), n_features)
+    if isinstance(max_features, Real) and 0 < float(max_features) <= 1:
+        return max(1, round(float(max_features) * n_features))
+    raise ValueError(
+        f'max_features must be "sqrt", "all", a count or a share up to 1.0, not {max_features!r}.'
+    )
 
 
 class Forests(NamedTuple):
@@ -103,10 +121,12 @@ def vote_grid(
     min_splits: Sequence[int],
     forest_sizes: Sequence[int],
     queries: Queries,
+    wanted: np.ndarray | None = None,
 ) -> np.ndarray:
     """Votes of shape (pairs, n_min, M, 2, objects) for ascending n_min and M, from one growth.
 
-    The first M trees are a forest of M, and a pruned tree is the tree for a larger n_min.
+    The first M trees are a forest of M, and a pruned tree is the tree for a larger n_min. With
+    `wanted`, flags of shape (pairs, objects), the other votes are left undefined.
     """
     limits, sizes = np.array(min_splits, dtype=np.int64), np.array(forest_sizes, dtype=np.int64)
     if (np.diff(limits) <= 0).any() or (np.diff(sizes) <= 0).any() or sizes[-1] > _MAX_TREES:
@@ -114,7 +134,9 @@ def vote_grid(
     votes = np.empty((len(keys), len(limits), len(sizes), 2, queries.n_objects), dtype=np.uint16)
     bench = _new_bench(X.shape[1], int(np.diff(rows.indptr).max(initial=1)))
     sums = _new_sums(queries, len(limits))
-    _vote_grid(as_training(X), rows, keys, bench, n_tries, limits, sizes, queries, sums, votes)
+    wanted = np.empty((0, 0), np.bool_) if wanted is None else np.ascontiguousarray(wanted)
+    grid = n_tries, limits, sizes
+    _vote_grid(as_training(X), rows, keys, bench, *grid, queries, wanted, sums, votes)
     return votes
 
 
@@ -122,10 +144,12 @@ class _Bench(NamedTuple):
     batch: Batch
     sample: Sample
     masks: Masks
+    frontier: Frontier
 
 
 def _new_bench(n_features: int, max_rows: int) -> _Bench:
-    return _Bench(new_batch(max_rows), new_sample(n_features, max_rows), new_masks(n_features))
+    masks = new_masks(n_features)
+    return _Bench(new_batch(max_rows), new_sample(n_features, max_rows), masks, new_frontier(masks))
 
 
 def _new_sums(queries: Queries, n_limits: int) -> np.ndarray:
@@ -141,31 +165,31 @@ def _pair_keys(seed: int, pairs: np.ndarray) -> np.ndarray:
     return keys
 
 
-@kernel
+@hot_kernel
 def _load(
-    bench: _Bench, X: np.ndarray, rows: PairRows, t: int, min_split: int
-) -> tuple[int, int, int, bool]:
-    """Pair t's rows to split (0 if it is constant), packed total, mean vote and grower."""
+    bench: _Bench, X: np.ndarray, rows: PairRows, t: int, min_split: int, n_trees: int
+) -> tuple[int, int, int, int]:
+    """Pair t's rows to split (0 if it is constant), packed total, mean vote and words per mask."""
     start, stop = rows.indptr[t], rows.indptr[t + 1]
     if start == stop:
-        return 0, 0, HALF, False
+        return 0, 0, HALF, 0
     targets, weights = rows.targets[start:stop], rows.weights[start:stop]
     total = load_sample(bench.sample, X, rows.objects[start:stop], targets, weights)
     varies = False
     for target in targets:
         varies |= target != targets[0]
     if not varies or len(targets) < min_split:
-        return 0, total, mean_vote(total), False
-    small = fits_masks(X.shape[1], targets, weights)
-    if small:
-        load_masks(bench.masks, bench.sample.values, targets)
-    return len(targets), total, mean_vote(total), small
+        return 0, total, mean_vote(total), 0
+    n_words = mask_words(X.shape[1], targets, weights, n_trees)
+    if n_words:
+        load_masks(bench.masks, bench.sample.values, targets, n_words)
+    return len(targets), total, mean_vote(total), n_words
 
 
-@kernel
+@hot_kernel
 def _grow_batch(
     bench: _Bench,
-    loaded: tuple[int, int, int, bool],
+    loaded: tuple[int, int, int, int],
     key: np.uint64,
     first_tree: int,
     last_tree: int,
@@ -173,15 +197,16 @@ def _grow_batch(
     min_split: int,
 ) -> tuple[int, int]:
     """Grow as many of the trees `first_tree:last_tree` as fit; count them and their splits."""
-    n_rows, total, _, small = loaded
+    n_rows, total, _, n_words = loaded
     n_trees = min(trees_per_batch(n_rows), last_tree - first_tree)
     for tree in range(n_trees):
         bench.batch.keys[tree] = subkey(key, first_tree + tree)
-    if small:
-        return n_trees, grow_small(bench.batch, bench.masks, n_rows, n_trees, n_tries, min_split)
-    return n_trees, grow_general(
-        bench.batch, bench.sample, n_rows, total, n_trees, n_tries, min_split
-    )
+    (batch, sample, masks, frontier), growth = bench, (n_trees, n_tries, min_split)
+    if n_words == len(NARROW):
+        return n_trees, grow_small(batch, masks, frontier, NARROW, n_rows, *growth)
+    if n_words == len(WIDE):
+        return n_trees, grow_small(batch, masks, frontier, WIDE, n_rows, *growth)
+    return n_trees, grow_general(batch, sample, n_rows, total, *growth)
 
 
 @kernel
@@ -193,14 +218,23 @@ def _vote_grid(
     n_tries: int,
     limits: np.ndarray,
     sizes: np.ndarray,
-    queries: Queries,
+    everyone: Queries,
+    wanted: np.ndarray,
     sums: np.ndarray,
     votes: np.ndarray,
 ) -> None:
-    below, batch = new_votes_below(queries), bench.batch
-    new_index = np.empty(len(batch.cuts), np.int32)
+    below, batch, room = (
+        new_votes_below(),
+        bench.batch,
+        np.empty((2, len(bench.batch.cuts)), np.int32),
+    )
+    values, listed = everyone.values.copy(), np.arange(everyone.n_objects + 1).astype(np.uint32)
     for t in range(len(keys)):
-        loaded = _load(bench, X, rows, t, limits[0])
+        count = gather(everyone, wanted[t], values, listed) if len(wanted) else everyone.n_objects
+        if count == 0:
+            continue
+        queries, objects = Queries(values, count), listed[:count]
+        loaded = _load(bench, X, rows, t, limits[0], sizes[-1])
         n_rows, constant, grown = loaded[0], loaded[2], np.int64(0)
         sums.fill(0)
         for m in range(len(sizes)):
@@ -211,13 +245,13 @@ def _vote_grid(
                 grown += n_trees
                 for limit in range(len(limits)):
                     if limits[limit] <= n_rows:
-                        n = prune(batch, n, limits[limit], new_index) if limit else n
+                        n = prune(batch, n, limits[limit], room) if limit else n
                         tally(batch.links[:n], batch.cuts[:n], n_trees, queries, below, sums[limit])
             for limit in range(len(limits)):
                 if limits[limit] <= n_rows:
-                    settle(sums[limit], sizes[m], votes[t, limit, m])
+                    settle(sums[limit], sizes[m], objects, votes[t, limit, m])
                 else:
-                    settle_constant(constant, votes[t, limit, m])
+                    settle_constant(constant, objects, votes[t, limit, m])
 
 
 @kernel
@@ -238,7 +272,7 @@ def _grow(
     links, cuts = np.empty((room, 3), np.int32), np.empty(room, np.float32)
     n_batches = filled = batch_ptr[0] = 0
     for t in range(len(keys)):
-        loaded = _load(bench, X, rows, t, min_split)
+        loaded = _load(bench, X, rows, t, min_split, size)
         constants[t], grown = loaded[2], np.int64(0)
         while loaded[0] > 0 and grown < size:
             n_trees, n = _grow_batch(bench, loaded, keys[t], grown, size, n_tries, min_split)
@@ -270,7 +304,7 @@ def _copy_splits(
 @kernel
 def _vote_stored(forests: Forests, queries: Queries, sums: np.ndarray, votes: np.ndarray) -> None:
     constants, pair_ptr, batch_ptr, batch_trees, links, cuts = forests
-    below = new_votes_below(queries)
+    below, objects = new_votes_below(), np.arange(queries.n_objects).astype(np.uint32)
     for t in range(len(constants)):
         sums.fill(0)
         size = 0
@@ -279,6 +313,6 @@ def _vote_stored(forests: Forests, queries: Queries, sums: np.ndarray, votes: np
             tally(links[start:stop], cuts[start:stop], batch_trees[b], queries, below, sums)
             size += batch_trees[b]
         if size:
-            settle(sums, size, votes[t])
+            settle(sums, size, objects, votes[t])
         else:
-            settle_constant(constants[t], votes[t])
+            settle_constant(constants[t], objects, votes[t])

@@ -12,14 +12,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from trimrank._core.jit import kernel
+from trimrank._core.bits import choose
+from trimrank._core.jit import hot_kernel, kernel
 
 ONE = 60_000  # a whole vote: fits uint16, and the usual forest sizes divide it
 HALF = ONE // 2
 FEATURE, LEFT, RIGHT = 0, 1, 2
 BATCH_ROWS = 1024  # rows times trees in a batch: what stays in the second-level cache
 BATCH_TREES = 128
-LEFT_DRAW, RIGHT_DRAW, FIRST_TRY = 0, 1, 2  # positions in a node's random stream
+LEFT_DRAW, FIRST_TRY = 0, 2  # in a node's random stream: its children's keys, then its tries
 
 
 class Batch(NamedTuple):
@@ -79,21 +80,22 @@ def vote_of(wins: int, weight: int) -> int:
     return int(float(wins) * ONE / weight + 0.5)
 
 
-@kernel
-def prune(batch: Batch, n_splits: int, min_split: int, new_index: np.ndarray) -> int:
+@hot_kernel
+def prune(batch: Batch, n_splits: int, min_split: int, room: np.ndarray) -> int:
     """Turn splits of fewer than `min_split` rows (never roots) into leaves; count those kept."""
     links, cuts, sizes, means, _ = batch
+    new_index, kept_splits = room[0], room[1]
     n_kept = 0
     for split in range(n_splits):
         kept = sizes[split] >= min_split
-        new_index[split] = n_kept if kept else ~means[split]
+        new_index[split] = choose(kept, n_kept, ~means[split])
+        kept_splits[np.uint64(n_kept)] = split
         n_kept += int(kept)
-    for split in range(n_splits):
-        to = new_index[split]
-        if to >= 0:
-            left, right = links[split, LEFT], links[split, RIGHT]
-            links[to, FEATURE] = links[split, FEATURE]
-            links[to, LEFT] = new_index[left] if left >= 0 else left
-            links[to, RIGHT] = new_index[right] if right >= 0 else right
-            cuts[to], sizes[to], means[to] = cuts[split], sizes[split], means[split]
+    for to in range(n_kept):
+        split = np.uint64(kept_splits[to])
+        links[to, FEATURE] = links[split, FEATURE]
+        for side in (LEFT, RIGHT):
+            child = links[split, side]
+            links[to, side] = choose(child >= 0, new_index[np.uint64(max(child, 0))], child)
+        cuts[to], sizes[to], means[to] = cuts[split], sizes[split], means[split]
     return n_kept

@@ -5,43 +5,43 @@ left child's where the object goes left, and its right child's elsewhere. That i
 operation per split and has no branch. Large trees, or few objects, are walked from the root.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from trimrank._core.jit import kernel
+from trimrank._core.jit import hot_kernel, inlined, kernel
+from trimrank._core.lanes import aligned, convert, load, splat, store, where
 from trimrank.trees._splits import BATCH_ROWS, FEATURE, HALF, LEFT, ONE, RIGHT
 
 SOFT, HARD = 0, 1
-_LANES, _MAX_WIDTH = 32, 256
+LANES = 32
+_U = np.uint64
 
 
 class Queries(NamedTuple):
-    """New objects, in blocks of one width."""
+    """New objects, in blocks of `LANES`."""
 
-    values: np.ndarray  # float32 (blocks, features, width), padded with zeros
+    values: np.ndarray  # float32 (blocks, features, LANES), padded with zeros
     n_objects: int
 
 
 def as_queries(X: np.ndarray) -> Queries:
     """Lay out features of shape (n, d) for `tally`."""
-    n_blocks = max(1, -(-len(X) // _MAX_WIDTH))
-    width = max(1, -(-len(X) // (n_blocks * _LANES))) * _LANES
-    padded = np.zeros((n_blocks * width, X.shape[1]), dtype=np.float32)
+    n_blocks = max(1, -(-len(X) // LANES))
+    padded = np.zeros((n_blocks * LANES, X.shape[1]), dtype=np.float32)
     padded[: len(X)] = X
-    return Queries(padded.reshape(n_blocks, width, -1).transpose(0, 2, 1).copy(), len(X))
+    return Queries(padded.reshape(n_blocks, LANES, -1).transpose(0, 2, 1).copy(), len(X))
 
 
 @kernel
-def new_votes_below(queries: Queries) -> np.ndarray:
+def new_votes_below() -> np.ndarray:
     """Room for `tally`: a row of zeros that stands for leaves, then one row per split."""
-    below = np.empty((BATCH_ROWS + 1, queries.values.shape[2]), np.int32)
-    for lane in range(below.shape[1]):
-        below[0, lane] = 0
+    below = aligned(np.empty((BATCH_ROWS + 2) * 2 * LANES, np.uint16))
+    below[: 2 * LANES] = 0
     return below
 
 
-@kernel
+@hot_kernel
 def tally(
     links: np.ndarray,
     cuts: np.ndarray,
@@ -52,32 +52,41 @@ def tally(
 ) -> None:
     """Add the batch to `sums` of shape (2, padded objects): SOFT votes, and HARD wins less losses."""
     values, count = queries
-    width = values.shape[2]
-    if len(cuts) > BATCH_ROWS or len(cuts) > n_trees * min(400, 2 * count):
+    if len(cuts) > BATCH_ROWS or len(cuts) > n_trees * min(600, 8 * count):
         for query in range(count):
             for tree in range(n_trees):
-                vote = walk(links, cuts, tree, values[query // width], query % width)
+                vote = walk(links, cuts, tree, values[query // LANES], query % LANES)
                 sums[SOFT, query] += vote
                 sums[HARD, query] += int(vote > HALF) - int(vote < HALF)
         return
-    for block in range(len(values)):
+    # Two blocks at a time share the work of reading the splits.
+    for block in range(0, -(-count // LANES), 2):
+        n_blocks = 1 + int(count > (block + 1) * LANES)
+        one, two = block * values[0].size, (block + 1) * values[0].size
         for split in range(len(cuts) - 1, -1, -1):
-            left, right = links[split, LEFT], links[split, RIGHT]
-            left_row, right_row = max(left + 1, 0), max(right + 1, 0)
-            left_leaf, right_leaf = np.int32(max(~left, 0)), np.int32(max(~right, 0))
-            feature, cut = links[split, FEATURE], cuts[split]
-            for lane in range(width):
-                if_left = below[left_row, lane] | left_leaf
-                if_right = below[right_row, lane] | right_leaf
-                below[split + 1, lane] = (
-                    if_left if values[block, feature, lane] <= cut else if_right
-                )
-        soft, hard = sums[SOFT, block * width :], sums[HARD, block * width :]
-        for tree in range(n_trees):
-            for lane in range(width):
-                vote = below[tree + 1, lane]
-                soft[lane] += vote
-                hard[lane] += np.int32(vote > HALF) - np.int32(vote < HALF)
+            left, right = links[_U(split), LEFT], links[_U(split), RIGHT]
+            column, cut = links[_U(split), FEATURE] * LANES, cuts[_U(split)]
+            _choose(below, split, left, right, 0, load(values, one + column, LANES) <= cut)
+            if n_blocks == 2:
+                _choose(below, split, left, right, LANES, load(values, two + column, LANES) <= cut)
+        for half in range(n_blocks):
+            soft_at, hard_at = (block + half) * LANES, (block + half) * LANES + sums.shape[1]
+            soft, lead = load(sums, soft_at, LANES), splat(np.int16(0), LANES)
+            for tree in range(n_trees):
+                votes = load(below, (2 * tree + 2 + half) * LANES, LANES)
+                soft += convert(votes, soft)
+                lead += convert(votes > HALF, lead) - convert(votes < HALF, lead)
+            store(sums, soft_at, soft)
+            store(sums, hard_at, load(sums, hard_at, LANES) + convert(lead, soft))
+
+
+@inlined
+def _choose(
+    below: np.ndarray, split: int, left: int, right: int, offset: int, goes_left: Any
+) -> None:
+    if_left = load(below, max(left + 1, 0) * 2 * LANES + offset, LANES) | max(~left, 0)
+    if_right = load(below, max(right + 1, 0) * 2 * LANES + offset, LANES) | max(~right, 0)
+    store(below, (split + 1) * 2 * LANES + offset, where(goes_left, if_left, if_right))
 
 
 @kernel
@@ -89,18 +98,32 @@ def walk(links: np.ndarray, cuts: np.ndarray, root: int, values: np.ndarray, lan
     return ~node
 
 
-@kernel
-def settle(sums: np.ndarray, n_trees: int, votes: np.ndarray) -> None:
-    """Write a forest's votes, of shape (2, objects): the trees' mean, and their majority."""
-    for query in range(votes.shape[1]):
+@hot_kernel
+def settle(sums: np.ndarray, n_trees: int, objects: np.ndarray, votes: np.ndarray) -> None:
+    """Write a forest's `votes[:, objects]`: the trees' mean, and their majority."""
+    for query in range(len(objects)):
         lead = sums[HARD, query]
-        votes[SOFT, query] = np.int32(sums[SOFT, query] / n_trees + 0.5)
-        votes[HARD, query] = ONE if lead > 0 else 0 if lead < 0 else HALF
+        votes[SOFT, objects[query]] = np.int32(sums[SOFT, query] / n_trees + 0.5)
+        votes[HARD, objects[query]] = HALF * (1 + int(lead > 0) - int(lead < 0))
 
 
-@kernel
-def settle_constant(vote: int, votes: np.ndarray) -> None:
+@hot_kernel
+def settle_constant(vote: int, objects: np.ndarray, votes: np.ndarray) -> None:
     """Write the votes of a forest of single leaves."""
-    for query in range(votes.shape[1]):
+    for query in objects:
         votes[SOFT, query] = vote
         votes[HARD, query] = ONE if vote > HALF else 0 if vote < HALF else HALF
+
+
+@hot_kernel
+def gather(queries: Queries, wanted: np.ndarray, values: np.ndarray, objects: np.ndarray) -> int:
+    """Lay out the `wanted` objects in `values`, list them in `objects`, and count them."""
+    count = 0
+    for query in range(queries.n_objects):
+        objects[count] = query
+        count += int(wanted[query])
+    for at in range(count):
+        block, lane = divmod(np.int64(objects[at]), LANES)
+        for feature in range(values.shape[1]):
+            values[at // LANES, feature, at % LANES] = queries.values[block, feature, lane]
+    return count

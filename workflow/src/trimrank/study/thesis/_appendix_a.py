@@ -9,7 +9,7 @@ import pandas as pd
 from trimrank._core.jit import kernel
 from trimrank.rankings._pairs import PairIndex, encode_pairs
 from trimrank.selection._base import Problem
-from trimrank.selection._proxy import cast, start_keys
+from trimrank.selection._proxy import cast, start_votes
 from trimrank.selection._sum_tree import draw_item, new_tree, set_weight
 from trimrank.study._clock import seconds_per_call
 from trimrank.study._data import load_dataset
@@ -55,14 +55,14 @@ def measure_speed_ups(
     pairs = candidates[np.sort(rng.permutation(len(candidates))[: training.Y.n_labels])]
     weights, shares = np.ones(len(candidates)), rng.random(_CALLS)
     proxy = Problem(training.Y, candidates).proxy("reverse_label")
-    keys, _ = start_keys(proxy, pairs)
+    held, _ = start_votes(proxy, pairs)
     ballots, examiner = next(load_ballots(votes, with_votes=True)), Examiner(test.Y)
     growth = Growth(ballots.setting["n_trees"], count_tries("sqrt", training.X.shape[1]), 2)
 
     def swaps() -> None:
         for first, second in pairs[:: -(-len(pairs) // _CALLS)].tolist():
-            cast(proxy, keys, first, second, -1, True)
-            cast(proxy, keys, first, second, 1, True)
+            cast(proxy, held, first, second, -1, True)
+            cast(proxy, held, first, second, 1, True)
 
     def retrain() -> None:
         vote(training.X, index.rows(pairs), pair_keys(seed, pairs), growth, as_queries(test.X))
@@ -70,7 +70,7 @@ def measure_speed_ups(
     tree = seconds_per_call(partial(_draw_from_tree, new_tree(weights), shares)) / _CALLS
     scan = seconds_per_call(partial(_draw_by_scan, weights, shares)) / _CALLS
     rebuild = seconds_per_call(lambda: np.repeat(np.arange(len(weights)), weights.astype(int)))
-    rescore = seconds_per_call(partial(start_keys, proxy, pairs))
+    rescore = seconds_per_call(partial(start_votes, proxy, pairs))
     swap = seconds_per_call(swaps) / len(pairs[:: -(-len(pairs) // _CALLS)])
     look_up = seconds_per_call(
         partial(examiner.totals, ballots, encode_pairs(pairs, test.Y.n_labels))

@@ -17,8 +17,8 @@ from trimrank.rankings._pairs import PairIndex
 from trimrank.selection._base import Problem
 from trimrank.study._clock import timed
 from trimrank.study._data import load_dataset
+from trimrank.study.trimming._names import tries_of
 from trimrank.study.trimming._select import new_selector
-from trimrank.trees._extra_trees import count_tries
 from trimrank.trees._pair_forests import Growth, pair_keys, vote
 from trimrank.trees._tally import as_queries
 
@@ -76,9 +76,10 @@ def _time_training(
     """Seconds per pair to train and to vote on the test objects, by band."""
     index, queries, rng = PairIndex(training.Y), as_queries(test.X), np.random.default_rng(seed)
     candidates, support = index.candidates()
-    tries = 1 if setting["max_features"] == "one" else setting["max_features"]
     growth = Growth(
-        setting["n_trees"], count_tries(tries, training.X.shape[1]), setting["min_split"]
+        setting["n_trees"],
+        tries_of(setting["max_features"], training.X.shape[1]),
+        setting["min_split"],
     )
 
     def run(pairs: np.ndarray) -> None:

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from trimrank.study.trimming._names import SETTINGS
+from trimrank.study.trimming._names import SETTINGS, tries_of
 
 PARAMETERS = [column for column in SETTINGS if column != "selector"]
 
@@ -11,8 +11,7 @@ def best_settings(scores: pd.DataFrame, statistics: pd.DataFrame) -> pd.DataFram
     """The best test of each data set and mode, with K as a count."""
     best = scores.loc[scores.groupby(["dataset", "voting"], sort=False)["score"].idxmax()]
     n_features = best["dataset"].map(statistics.set_index("dataset")["n_features"])
-    power = best["max_features"].map({"one": 0, "sqrt": 0.5, "all": 1})
-    return best.assign(max_features=(n_features**power).round())
+    return best.assign(max_features=list(map(tries_of, best["max_features"], n_features)))
 
 
 def soft_lead(scores: pd.DataFrame) -> pd.Series:

@@ -27,3 +27,8 @@ def value_name(column: str, value: Any) -> str:
 def in_order(values: Iterable[Any]) -> list[Any]:
     """The values of a setting, ascending."""
     return sorted(values, key=lambda v: list(MAX_FEATURES).index(v) if v in MAX_FEATURES else v)
+
+
+def tries_of(max_features: str, n_features: int) -> int:
+    """K as a count, for one of `MAX_FEATURES`."""
+    return round(n_features ** {"one": 0, "sqrt": 0.5, "all": 1}[max_features])

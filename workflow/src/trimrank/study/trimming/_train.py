@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from trimrank._core.jit import kernel
+from trimrank._core.jit import hot_kernel
 from trimrank._core.seeds import derive_seed
 from trimrank._core.threads import thread_map
 from trimrank.datasets._dataset import Dataset
 from trimrank.rankings._pairs import PairIndex, by_label, encode_pairs
 from trimrank.study._data import load_dataset
 from trimrank.study.trimming._ballots import Ballots, ballot_offsets, pack_ballots
-from trimrank.trees._extra_trees import count_tries
+from trimrank.study.trimming._names import tries_of
 from trimrank.trees._pair_forests import as_training, pair_chunks, pair_keys, vote_grid
 from trimrank.trees._splits import ONE
 from trimrank.trees._tally import as_queries
@@ -49,11 +49,13 @@ def collect_ballots(
     """The totals of every (n_min, M) from one growth, and the ballots of those in `kept`."""
     used = [with_id or name != "id" for name in training.feature_names]
     X, queries = as_training(training.X[:, used]), as_queries(test.X[:, used])
-    n_tries = count_tries(1 if max_features == "one" else max_features, X.shape[1])
+    n_tries = tries_of(max_features, X.shape[1])
     index, columns = PairIndex(training.Y), by_label(test.Y)
     pairs, support = index.candidates()
     keys = pair_keys(derive_seed(seed, "comparators"), pairs)
     offsets = ballot_offsets(columns, pairs)
+    is_ranked = np.zeros((test.Y.n_labels, len(test)), np.bool_)
+    is_ranked[test.Y.labels, test.Y.objects] = True
 
     grid = list(product(min_splits, forest_sizes))
     kept_at = np.array([grid.index((min_split, size)) for min_split, size in kept], dtype=np.int64)
@@ -62,7 +64,8 @@ def collect_ballots(
 
     def cast(chunk: slice) -> np.ndarray:
         rows = index.rows(pairs[chunk])
-        cells = vote_grid(X, rows, keys[chunk], n_tries, min_splits, forest_sizes, queries)
+        wanted = is_ranked[pairs[chunk]].any(axis=1)
+        cells = vote_grid(X, rows, keys[chunk], n_tries, min_splits, forest_sizes, queries, wanted)
         return cells.reshape(len(cells), len(grid), 2, -1)
 
     chunks = pair_chunks(support, forest_sizes[-1], max(1, 2**22 // (len(grid) * len(test))))
@@ -84,7 +87,7 @@ def collect_ballots(
     ]
 
 
-@kernel
+@hot_kernel
 def file_votes(
     cells: np.ndarray,
     pairs: np.ndarray,
@@ -99,15 +102,15 @@ def file_votes(
     for t in range(len(pairs)):
         offset = offsets[t]
         for side in range(2):
-            start, stop = indptr[pairs[t, side]], indptr[pairs[t, side] + 1]
+            start, stop = np.uint64(indptr[pairs[t, side]]), np.uint64(indptr[pairs[t, side] + 1])
             base, sign = side * ONE, 1 - 2 * side
             for mode in range(2):
                 for setting in range(len(totals)):
                     for entry in range(start, stop):
-                        vote = base + sign * cells[t, setting, mode, objects[entry]]
+                        vote = base + sign * cells[t, setting, mode, np.uint64(objects[entry])]
                         totals[setting, mode, entry] += vote
                 for kept in range(len(kept_at)):
                     for entry in range(start, stop):
                         vote = base + sign * cells[t, kept_at[kept], mode, objects[entry]]
-                        votes[kept, mode, offset + entry - start] = vote
-            offset += stop - start
+                        votes[kept, mode, offset + np.int64(entry - start)] = vote
+            offset += np.int64(stop - start)
