@@ -83,7 +83,7 @@ def test_long_rankings_score_as_from_scratch_one_set_or_many_at_once(n_labels):
     assert score == pytest.approx(expected[1])
 
 
-@pytest.mark.parametrize(("n_labels", "n_pairs"), [(6, 13), (40, 100), (40, 550), (300, 3000)])
+@pytest.mark.parametrize(("n_labels", "n_pairs"), [(6, 10), (40, 100), (40, 550), (300, 3000)])
 @pytest.mark.parametrize("full_coverage", [True, False])
 def test_sets_drawn_together_are_those_drawn_one_by_one(n_labels, n_pairs, full_coverage):
     candidates = np.array(list(combinations(range(n_labels), 2)), dtype=np.int32)
@@ -95,6 +95,8 @@ def test_sets_drawn_together_are_those_drawn_one_by_one(n_labels, n_pairs, full_
     for s in range(100):
         alone = draw_pairs(urn, candidates, n_pairs, 7, 5 + s)
         np.testing.assert_array_equal(np.flatnonzero(held[:, s]), np.sort(alone))
+    with pytest.raises(ValueError, match="More pairs"):
+        draw_pairs(urn, candidates, urn.n_distinct + 1, 7, 0)
 
 
 def test_eda_with_more_sets_than_lanes_agrees_with_its_plain_form():

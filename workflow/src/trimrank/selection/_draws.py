@@ -57,6 +57,8 @@ def start_draws(
 
     With `may_pause`, stop as soon as all that is left to do is to take unseen pairs as they come.
     """
+    if n_pairs > urn.n_distinct:
+        raise ValueError("More pairs were asked for than the urn holds.")
     chosen, seen = np.empty(n_pairs, np.int32), np.zeros(len(candidates) // 64 + 1, np.uint64)
     covered, upcoming = np.zeros(urn.n_to_cover, np.bool_), np.empty(_AHEAD, np.uint64)
     n_chosen, state = _draw(urn, candidates, state, may_pause, chosen, seen, covered, upcoming)
