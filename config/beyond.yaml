@@ -5,6 +5,7 @@ study: beyond
 title: "Beyond the papers: a better prior, a learned decoder, and one forest for all labels"
 seed: 2012  # that of thesis.yaml, so that each first split holds the same data
 repeats: 1
+headline: [figure-N.1, figure-N.2, figure-N.3]
 beyond:
   claims: true
   curves:

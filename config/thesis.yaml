@@ -5,4 +5,5 @@ study: thesis
 title: "Trimming the complexity of Ranking by Pairwise Comparison (Hiard 2012), regenerated"
 seed: 2012
 repeats: 100
+headline: [figure-5.14, figure-5.16, figure-5.27, figure-5.33, figure-B.44, figure-C.2]
 thesis: {}

@@ -9,24 +9,19 @@ from pathlib import Path
 
 import yaml
 
+from trimrank.study._build import build
 from trimrank.study._plan import Plan
 from trimrank.study._run import run_call
 
 
-def build(config_file):
+def build_study(config_file):
     plan = Plan(yaml.safe_load(Path(config_file).read_text()), [config_file])
-    for path, job in plan.jobs.items():
-        wanted = not path.startswith("timings/speed-") and job.stage != "fetch"
-        if wanted and not Path(plan.folder, path).exists():
-            run_call(plan.call(job), [f"{plan.folder}/{path}"], 1, plan.config)
-    items = [item for item in plan.shown if not Path(plan.files([item])[0]).exists()]
+    build(plan, plan.needed(plan.shown))
     with ProcessPoolExecutor(2) as pool:
-        calls = [(plan.call(item), plan.files([item]), 1, plan.config) for item in items]
-        for drawn in [pool.submit(run_call, *call) for call in calls]:
-            drawn.result()
+        list(pool.map(build, [plan] * 2, [plan.shown[::2], plan.shown[1::2]]))
     run_call(plan.report_call(), [f"{plan.folder}/report.html"], 1, plan.config)
     print(f"Built {len(plan.shown)} tables and figures in {plan.folder}")
 
 
 if __name__ == "__main__":
-    build(sys.argv[1])
+    build_study(sys.argv[1])

@@ -1,44 +1,12 @@
-"""The real workflow, on a copy of the checkout whose files can be edited."""
-
-import os
 import re
-import shutil
-import subprocess
-import sys
 
-import pytest
-import yaml
-
-from trimrank.study._layout import ROOT
-
-DATA = {"source": "sparse", "options": {"n_objects": 80, "n_labels": 12, "n_ranked": 5}}
-DATA |= {"train_size": 60, "n_pairs": [4, 8], "selectors": ["rgs"]}
-CONFIG = {"study": "tiny", "repeats": 2, "trimming": {"n_trees": 5, "datasets": {"toy": DATA}}}
-
-
-def snakemake(folder, *arguments, config=CONFIG, fails=False):
-    (folder / "tiny.yaml").write_text(yaml.safe_dump(config))
-    command = [sys.executable, "-m", "snakemake", *arguments, "--configfile", "tiny.yaml"]
-    environment = os.environ | {"PYTHONPATH": str(folder / "workflow/src")}
-    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
-    assert (done.returncode != 0) == fails, done.stdout + done.stderr
-    return done.stdout + done.stderr
+from checkout import CONFIG, DATA, copy_of, snakemake
 
 
 def pending(folder):
     """The rules that a run would execute, with their counts."""
     stats = snakemake(folder, "--dry-run").partition("Job stats:")[2].partition("total")[0]
     return {rule: int(count) for rule, count in re.findall(r"^(\w+) +(\d+)$", stats, re.MULTILINE)}
-
-
-@pytest.fixture(scope="module")
-def built(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("checkout")
-    for part in ("workflow", "resources", "config"):
-        shutil.copytree(ROOT / part, folder / part, ignore=shutil.ignore_patterns("raw"))
-    shutil.copy(ROOT / "Snakefile", folder)
-    assert f"Report: {folder / 'results/tiny/report.html'}" in snakemake(folder, "--cores", "2")
-    return folder
 
 
 def test_a_second_run_does_nothing_and_the_page_is_offline(built):
@@ -72,7 +40,9 @@ def test_mistakes_get_one_message(built, tmp_path):
     assert output.count("trimrank: Raw data are missing") == 1 and "Traceback" not in output
 
 
-def test_only_what_is_affected_runs_again(built):
+def test_only_what_is_affected_runs_again(built, tmp_path):
+    built = copy_of(built, tmp_path / "copy")
+
     def edit(name):
         with (built / "workflow/src/trimrank" / name).open("a") as source:
             source.write("# edited\n")

@@ -3,7 +3,7 @@ import shlex
 import sys
 from pathlib import Path
 
-from trimrank.study._jobs import STAGES
+from trimrank.study._jobs import ALL_CORES, STAGES
 from trimrank.study._plan import Plan
 
 # Snakemake puts this path into shell commands unquoted, which fails if it holds a space.

@@ -18,3 +18,21 @@ properties:
   raw_data:
     description: A folder of raw data. Without it or TRIMRANK_DATA, they are downloaded to resources/raw.
     type: [string, "null"]
+  scores:
+    description: With "published", draw from results/published/<study>, into results/<study>-redrawn.
+    enum: [computed, published]
+    default: computed
+  headline:
+    description: The figures that the publish target keeps.
+    type: array
+    items: {type: string}
+    default: []
+  verify:
+    description: What the verify target recomputes.
+    enum: [sample, offline, all]
+    default: sample
+  verify_seconds:
+    description: The CPU time of each study's sample, as expected from the published run.
+    type: number
+    exclusiveMinimum: 0
+    default: 120

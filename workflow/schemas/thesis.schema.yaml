@@ -26,8 +26,8 @@ properties:
     type: integer
     minimum: 2
     default: 20
-  side_repeats:
-    description: At most this many repeats on the redrawn samples, and for PR, EDA and EGS on fewer objects.
+  sample_repeats:
+    description: At most this many repeats on the redrawn samples.
     $ref: "#/$defs/count"
     default: 20
   selectors:

@@ -15,6 +15,7 @@ import numpy as np
 from scipy.special import expit
 
 from trimrank._core.jit import fast_kernel, inlined
+from trimrank._core.lanes import aligned
 from trimrank._core.streams import new_stream
 from trimrank.rankers._examples import Examples, shuffle
 from trimrank.rankers._feature_scale import FeatureScale
@@ -90,10 +91,8 @@ def train_network(
 
 
 def _aligned_zeros(length: int) -> np.ndarray:
-    """Zeros that start on a cache line, so that no load straddles two."""
-    spare = np.zeros(length + 16, dtype=np.float32)
-    start = -spare.ctypes.data % 64 // 4
-    return spare[start : start + length]
+    """Zeros of which no load straddles two cache lines."""
+    return aligned(np.zeros(length + 16, dtype=np.float32))[:length]
 
 
 @inlined

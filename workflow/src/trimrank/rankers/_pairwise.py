@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator, clone
 
 from trimrank import aggregation
 from trimrank._core.checks import check_choice, check_count, check_memory
@@ -15,9 +14,10 @@ from trimrank.rankers._comparators import fit_comparators
 from trimrank.rankers._qweighted import query_best
 from trimrank.rankings._borda import default_order
 from trimrank.rankings._convert import as_rankings
-from trimrank.rankings._pairs import PairIndex, check_pairs
+from trimrank.rankings._pairs import PairIndex
 from trimrank.rankings._preferences import Preferences
 from trimrank.rankings._rankings import Rankings
+from trimrank.selection._base import ask_selector
 from trimrank.trees._extra_trees import ExtraTrees
 from trimrank.trees._splits import ONE
 from trimrank.trees._tally import HARD, SOFT
@@ -143,23 +143,12 @@ class PairwiseRanker(BaseRanker):
         self.tie_order_ = default_order(as_rankings(Y), self.tie_order)
         index = PairIndex(Y)
         candidates, _ = index.candidates(check_count("min_support", self.min_support, minimum=0))
-        self.pairs_ = candidates if self.selector is None else self._select(Y, candidates)
+        self.pairs_ = candidates
+        if self.selector is not None:
+            self.pairs_ = ask_selector(self.selector, Y, candidates, self.seed_, self.n_jobs)
         comparator = ExtraTrees() if self.comparator is None else self.comparator
         seed = derive_seed(self.seed_, "comparators")
         self._comparators = fit_comparators(comparator, X, index, self.pairs_, seed, self.n_jobs)
-
-    def _select(self, Y: Rankings | Preferences, candidates: np.ndarray) -> np.ndarray:
-        selector = self.selector
-        if not hasattr(selector, "select"):
-            raise ValueError(
-                f"selector must have a method select(Y, candidates); {selector!r} has none."
-            )
-        if isinstance(selector, BaseEstimator):
-            own = selector.get_params(deep=False)
-            ours = {"random_state": derive_seed(self.seed_, "selector"), "n_jobs": self.n_jobs}
-            unset = {key: value for key, value in ours.items() if own.get(key, 0) is None}
-            selector = clone(selector).set_params(**unset)
-        return check_pairs(selector.select(Y, candidates), Y.n_labels, type(selector).__name__)
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
         scores = np.empty((len(X), self.n_labels_))

@@ -5,9 +5,10 @@ from functools import cached_property
 from typing import Any, Protocol
 
 import numpy as np
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, clone
 
 from trimrank._core.checks import check_count
+from trimrank._core.seeds import derive_seed
 from trimrank.rankings._convert import as_rankings
 from trimrank.rankings._pairs import PairIndex, check_pairs
 from trimrank.rankings._preferences import Preferences
@@ -33,6 +34,22 @@ class PairSelector(Protocol):
 
     def select(self, Y: Rankings | Preferences, candidates: np.ndarray) -> np.ndarray:
         """Return some rows of `candidates`, sorted pairs (k, l) of shape (Q, 2) with k < l."""
+
+
+def ask_selector(
+    selector: Any, Y: Rankings | Preferences, candidates: np.ndarray, seed: int, n_jobs: int | None
+) -> np.ndarray:
+    """The checked pairs of a user's `PairSelector`, for a ranker with this seed and these threads."""
+    if not hasattr(selector, "select"):
+        raise ValueError(
+            f"selector must have a method select(Y, candidates); {selector!r} has none."
+        )
+    if isinstance(selector, BaseEstimator):
+        own = selector.get_params(deep=False)
+        ours = {"random_state": derive_seed(seed, "selector"), "n_jobs": n_jobs}
+        unset = {key: value for key, value in ours.items() if own.get(key, 0) is None}
+        selector = clone(selector).set_params(**unset)
+    return check_pairs(selector.select(Y, candidates), Y.n_labels, type(selector).__name__)
 
 
 class Problem:

@@ -1,8 +1,8 @@
 """The proxy scores of many sets of pairs at once, with one vector lane for each set.
 
-A label gets one half vote per pair that it is in,
-one more for each win and one less for each loss; so its votes in all sets are sums over the bits
-of its pairs. The cost depends on the rankings' lengths, not on the size of the sets.
+A label gets one half vote per pair that it is in, one more for each win and one less for each loss;
+so its votes in all sets are sums over the bits of its pairs. The cost depends on the rankings'
+lengths, not on the size of the sets.
 """
 
 from functools import partial

@@ -20,10 +20,8 @@ from trimrank.rankings._pairs import by_label
 from trimrank.rankings._rankings import Rankings
 
 IMPROVEMENT = 1e-12  # smaller gains are rounding
-_FEW, _LANES = (
-    16,
-    64,
-)  # entries are read this many at a time, so their arrays end in as many spare places
+# Entries are read this many at a time, so their arrays end in as many spare places.
+_FEW, _LANES = 16, 64
 _NARROW_LENGTH, _NARROW_LABELS = 1000, 16_000  # up to these, a lane's sums and votes fit int16
 _MAX_LENGTH = 2**15 - 1  # so that an object's sums fit int32
 _U = np.uint64
@@ -46,9 +44,7 @@ class Votes(NamedTuple):
 
     halves: np.ndarray  # per entry, in the type of `Proxy.centred`
     ramp: np.ndarray  # zeros, then as many ones: a window on it tells earlier entries from later
-    rivals: (
-        np.ndarray
-    )  # int64 per object: the label that `cast` last looked up, above its centred rank
+    rivals: np.ndarray  # int64 per object: the label last looked up, above its centred rank
 
 
 def merge_identical(rankings: Rankings) -> tuple[Rankings, np.ndarray]:

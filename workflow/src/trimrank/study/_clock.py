@@ -1,5 +1,7 @@
-"""Timing a call."""
+"""Timing a call, and the memory that a process has needed."""
 
+import resource
+import sys
 import time
 from collections.abc import Callable
 from typing import Any
@@ -25,3 +27,9 @@ def seconds_per_call(work: Callable[[], Any], at_least: float = 0.03) -> float:
         work()
         calls += 1
     return spent / calls
+
+
+def peak_gigabytes() -> float:
+    """The most that this process has held in memory."""
+    unit = 1 if sys.platform == "darwin" else 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9

@@ -15,7 +15,7 @@ from jsonschema.exceptions import best_match
 from trimrank.study._layout import SCHEMAS
 
 # Each is a section of the config, a schema, and a package here with `plan(section, context)`.
-PARTS = ("thesis", "trimming", "poster", "aggregation", "beyond", "own")
+PARTS = ("thesis", "trimming", "poster", "aggregation", "beyond", "own", "speed")
 
 
 def check_config(given: Mapping[str, Any], source: str = "config") -> dict[str, Any]:
@@ -31,6 +31,13 @@ def check_config(given: Mapping[str, Any], source: str = "config") -> dict[str, 
     for part in parts:
         config[part] = _checked(config[part] or {}, _schema(part), source, [part])
     return config
+
+
+def experiment_of(config: Mapping[str, Any]) -> dict[str, Any]:
+    """The keys of a checked config that decide its scores."""
+    return {
+        key: config[key] for key in ("version", "study", "seed", "repeats", *PARTS) if key in config
+    }
 
 
 def raw_folder(config: Mapping[str, Any]) -> tuple[Path, bool]:

@@ -6,7 +6,7 @@ arrive as: a DataFrame for a job that wrote a table (a list of such jobs is conc
 data folder for `raw_data`, and a Path for other jobs and for files.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -22,7 +22,9 @@ STAGES = {
     "measure": ("timings", "parquet"),
     "check": ("checks", "parquet"),
 }
-FORMATS = {"table": ("csv", "md", "tex", "html"), "figure": ("pdf", "png")}
+RESULT_STAGES = ("describe", "evaluate", "measure")  # all that tables and figures are drawn from
+ALL_CORES = 16  # Snakemake lowers this to --cores
+FORMATS = {"table": ("csv", "md", "tex", "html"), "figure": ("png", "pdf")}
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,7 @@ class Context:
     seed: int
     repeats: int
     raw_folder: Path
+    stored: Path | None = None  # published results, which stand in for raw data
 
 
 def raw_data(source: str) -> Job:
@@ -93,3 +96,32 @@ def sources(step: Job | Item) -> Iterator[Job | Path]:
     """Every input of `step`."""
     for value in step.inputs.values():
         yield from value if isinstance(value, list | tuple) else [value]
+
+
+def upstream(steps: Iterable[Job | Item], skipped: Iterable[str] = ()) -> list[Job]:
+    """The jobs among `steps` and all that they need, in an order in which they can run.
+
+    Jobs of the `skipped` stages are left out, with what only they need.
+    """
+    found: dict[str, Job] = {}
+
+    def visit(step: Job | Item | Path) -> None:
+        if isinstance(step, Path):
+            return
+        if isinstance(step, Job) and (step.stage in skipped or step.path in found):
+            known = found.get(step.path, step)
+            if known is not step and _identity(known) != _identity(step):
+                raise ValueError(f"Two different jobs would both write {step.path}.")
+            return
+        for source in sources(step):
+            visit(source)
+        if isinstance(step, Job):
+            found[step.path] = step
+
+    for step in steps:
+        visit(step)
+    return list(found.values())
+
+
+def _identity(job: Job) -> tuple[Any, ...]:
+    return job.function, job.settings, [getattr(source, "path", source) for source in sources(job)]

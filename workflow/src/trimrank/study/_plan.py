@@ -8,11 +8,12 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from trimrank.study import speed
 from trimrank.study._code import code_files
-from trimrank.study._config import PARTS, check_config, raw_folder
-from trimrank.study._jobs import Context, Item, Job, sources
+from trimrank.study._config import PARTS, check_config, experiment_of, raw_folder
+from trimrank.study._jobs import RESULT_STAGES, Context, Item, Job, sources, upstream
 from trimrank.study._layout import RESOURCES, TEMPLATES
-from trimrank.study.speed import speed_items
+from trimrank.study.published._manifest import PUBLISHED, read_study
 
 _WRITERS = {
     "table": "trimrank.study.present._tables:write_table",
@@ -22,13 +23,29 @@ REPORT = "trimrank.study.present._report:write_report"
 
 
 class Plan:
-    """A study's items, and its jobs in an order in which they can run."""
+    """A study's items, and its jobs in an order in which they can run.
 
-    def __init__(self, given: Mapping[str, Any], config_files: Sequence[Any] = ()) -> None:
-        self.config = check_config(given, " + ".join(map(_shown, config_files)) or "config")
-        self.folder = f"results/{self.config['study']}"
-        self._config_files = config_files
-        context = Context(self.config["seed"], self.config["repeats"], raw_folder(self.config)[0])
+    It writes to `folder`, and reads the results in `stored` instead of computing them. Both follow
+    from the config unless they are given.
+    """
+
+    def __init__(
+        self,
+        given: Mapping[str, Any],
+        config_files: Sequence[Any] = (),
+        *,
+        folder: str | None = None,
+        stored: Path | None = None,
+    ) -> None:
+        config = check_config(given, " + ".join(map(_shown, config_files)) or "config")
+        self.config, self._config_files = config, config_files
+        if config["scores"] == "published" or config["verify"] == "all":
+            _check_is_published(config)
+        if config["scores"] == "published":
+            stored = PUBLISHED / config["study"]
+        self.folder = folder or f"results/{config['study']}{'-redrawn' if stored else ''}"
+        self._stored, self._stored_stages = stored, RESULT_STAGES if stored else ()
+        context = Context(config["seed"], config["repeats"], raw_folder(config)[0], stored)
         steps = [
             step
             for part in PARTS
@@ -41,17 +58,34 @@ class Plan:
         if self.checks:
             items.insert(0, self._scorecard())
         self.shown = items
-        speed = speed_items(context)
+        benchmarks = [] if stored or "speed" in config else speed.plan({}, context)
 
         self.items: dict[str, Item] = {}
-        self.jobs: dict[str, Job] = {}
         self.targets: dict[str, list[Item]] = {}
-        for item in [*items, *speed]:
+        for item in [*items, *benchmarks]:
             if self.items.setdefault(item.name, item) is not item:
                 raise ValueError(f"Two items of the study are both called {item.name}.")
-            self._add_jobs(item)
             for target in (item.name, *item.targets):
                 self.targets.setdefault(target, []).append(item)
+        self.jobs = {job.path: job for job in self.needed([*items, *benchmarks])}
+        for name in config["headline"]:
+            if name not in self.items:
+                raise ValueError(f'headline: the study has no figure called "{name}".')
+
+    def needed(self, steps: Sequence[Job | Item]) -> list[Job]:
+        """The jobs to run for `steps`."""
+        return upstream(steps, self._stored_stages)
+
+    @property
+    def repeatable(self) -> list[Job]:
+        """The jobs whose results are the same in every run."""
+        return [job for job in self.needed(self.shown) if job.stage in ("describe", "evaluate")]
+
+    def verify_inputs(self) -> list[str]:
+        """The files that Snakemake recomputes for `verify`, which makes a sample by itself."""
+        if self.config["verify"] != "all":
+            return []
+        return [f"{self.folder}/{job.path}" for job in self.repeatable]
 
     def files(self, items: Sequence[Item]) -> list[str]:
         """The files of `items`."""
@@ -91,6 +125,7 @@ class Plan:
         configs = [shlex.quote(_shown(file)) for file in self._config_files]
         options = ["--cores all", *(["--configfile", *configs] if configs else [])]
         options.append(f"--config repeats={self.config['repeats']} seed={self.config['seed']}")
+        options += ["scores=published"] * (self.config["scores"] == "published")
         program = "./run snakemake" if Path("run").is_file() else "trimrank study"
         items = [
             {key: getattr(item, key) for key in ("kind", "name", "title", "caption", "section")}
@@ -104,7 +139,13 @@ class Plan:
 
     def listing(self) -> str:
         """Every named target, one to a line."""
-        lines = [f"{'all':<28} everything below but speed, and {self.folder}/report.html"]
+        general = {
+            "all": f"every table and figure but the benchmarks, and {self.folder}/report.html",
+            "publish": f"store this study's scores and tables in {PUBLISHED}",
+            "verify": f"check {PUBLISHED} against its checksums and against recomputed scores",
+            "archive": "pack the code and the published results into one file",
+        }
+        lines = [f"{target:<28} {about}" for target, about in general.items()]
         for target, items in sorted(self.targets.items(), key=lambda pair: pair[0] in self.items):
             about = items[0].caption if target in self.items else f"{len(items)} tables and figures"
             lines.append(f"{target:<28} {about}")
@@ -116,26 +157,32 @@ class Plan:
         inputs = {"checks": self.checks}
         return Item("table", "scorecard", caption, function, {}, inputs, notice=self.notice)
 
-    def _add_jobs(self, step: Job | Item) -> None:
-        for job in sources(step):
-            if not isinstance(job, Job):
-                continue
-            if job.path not in self.jobs:
-                self._add_jobs(job)
-                self.jobs[job.path] = job
-            elif self.jobs[job.path] is not job and self.call(self.jobs[job.path]) != self.call(
-                job
-            ):
-                raise ValueError(f"Two different jobs would both write {job.path}.")
-
     def _file(self, source: Job | Path) -> str:
-        return f"{self.folder}/{source.path}" if isinstance(source, Job) else str(source)
+        if not isinstance(source, Job):
+            return str(source)
+        return (
+            f"{self._stored if source.stage in self._stored_stages else self.folder}/{source.path}"
+        )
 
     def _input(self, source: Job | Path) -> dict[str, str]:
         if not isinstance(source, Job):
             return {"kind": "file", "path": str(source)}
         kind = "table" if source.path.endswith(".parquet") else "file"
         return {"kind": "raw" if source.stage == "fetch" else kind, "path": self._file(source)}
+
+
+def _check_is_published(config: dict[str, Any]) -> None:
+    """Captions come from the config, so it must be the one that gave the scores."""
+    if config["scores"] == "published" and config["verify"] == "all":
+        raise ValueError("verify=all recomputes the scores. Leave out scores=published.")
+    given = experiment_of(config)
+    published = experiment_of(check_config(read_study(config["study"])["config"]))
+    for key in given | published:
+        if given.get(key) != published.get(key):
+            raise ValueError(
+                f"The published {config['study']} study was run with {key}: "
+                f"{published.get(key)}, and this config has {given.get(key)}."
+            )
 
 
 def _shown(path: Any) -> str:

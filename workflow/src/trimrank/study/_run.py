@@ -7,8 +7,8 @@ import os
 import sys
 import time
 import traceback
-from collections.abc import Mapping, Sequence
-from contextlib import redirect_stderr
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, redirect_stderr
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -17,7 +17,22 @@ from trimrank._core.files import write_text
 
 
 def run_rule(rule: Any) -> None:
-    """Run a Snakemake job. Progress goes to its log; a failure ends in one line on the terminal."""
+    """Run a planned job or item."""
+    with _logged(rule):
+        run_call(rule.params.call, list(rule.output), rule.threads, rule.config)
+
+
+def run_target(rule: Any) -> None:
+    """Run a function of the whole config."""
+    with _logged(rule):
+        from trimrank.study._config import check_config
+
+        resolve_name(rule.params.function)(check_config(rule.config), rule.threads)
+
+
+@contextmanager
+def _logged(rule: Any) -> Iterator[None]:
+    """Progress goes to the rule's log; a failure ends in one message on the terminal."""
     # Threaded linear algebra sums in another order, which would make scores depend on --cores.
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ[variable] = "1"
@@ -27,7 +42,7 @@ def run_rule(rule: Any) -> None:
     with Path(rule.log[0]).open("w", buffering=1, encoding="utf-8") as log:
         try:
             with redirect_stderr(log):
-                run_call(rule.params.call, list(rule.output), rule.threads, rule.config)
+                yield
         except (ValueError, OSError, MemoryError) as error:
             traceback.print_exc(file=log)
             sys.exit(f"\ntrimrank: {error}\n")

@@ -15,12 +15,14 @@ FORMAT_VERSION = 1
 _VERSION_KEY = "trimrank_format"
 
 
-def write_frame(path: str | Path, frame: pd.DataFrame) -> None:
-    """Write a tidy table."""
+def write_frame(path: str | Path, frame: pd.DataFrame, compact: bool = False) -> None:
+    """Write a tidy table; `compact` takes longer, for a smaller file."""
     table = pa.Table.from_pandas(frame, preserve_index=False)
     table = table.replace_schema_metadata({_VERSION_KEY: str(FORMAT_VERSION)})
     with atomic_path(path) as partial:
-        pq.write_table(table, partial, compression="zstd")
+        pq.write_table(
+            table, partial, compression="zstd", compression_level=19 if compact else None
+        )
 
 
 def read_frame(path: str | Path) -> pd.DataFrame:

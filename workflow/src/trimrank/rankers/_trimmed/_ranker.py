@@ -15,7 +15,6 @@ from trimrank.rankers._decoder import Decoder, fit_decoder
 from trimrank.rankers._factors import MAX_DIMENSIONS, fit_factors
 from trimrank.rankers._hodge import hodge_scores
 from trimrank.rankers._least_squares import as_matrix, centre, centred_ranks, residual_ranks
-from trimrank.rankers._pairwise import PairwiseRanker
 from trimrank.rankers._trimmed._choice import choose_pairs
 from trimrank.rankers._trimmed._comparators import LEADING_PAIRS, Trainer, cast_votes
 from trimrank.rankers._trimmed._lessons import Lessons
@@ -23,6 +22,7 @@ from trimrank.rankings._borda import borda_scores
 from trimrank.rankings._convert import as_rankings
 from trimrank.rankings._preferences import Preferences
 from trimrank.rankings._rankings import Rankings
+from trimrank.selection._base import ask_selector
 from trimrank.trees._pair_forests import Forests
 
 # The decoder learns from as many objects as keep the table of votes below this many cells.
@@ -153,9 +153,7 @@ class TrimmedRanker(BaseRanker):
         factors = fit_factors(rankings, residuals, seed) if many or impute else None
         lessons = Lessons(Y, rankings, self.prior_, factors if impute else None, self.graded)
         if self.selector is not None:
-            asker = PairwiseRanker(self.selector, n_jobs=self.n_jobs)
-            asker.seed_ = seed
-            pairs = asker._select(Y, lessons.index.candidates()[0])
+            pairs = ask_selector(self.selector, Y, lessons.index.candidates()[0], seed, self.n_jobs)
             return lessons, pairs[np.argsort(-lessons.index.support(pairs), kind="stable")]
         wanted = factors.embedding if factors and many else as_matrix(rankings, residuals).toarray()
         n_pairs = LEADING_PAIRS if self.n_pairs == "auto" else int(self.n_pairs)

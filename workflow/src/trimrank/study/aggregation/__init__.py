@@ -69,15 +69,16 @@ def plan(section: dict[str, Any], context: Context) -> list[Item | Job]:
 def _lolib_items(section: dict[str, Any], context: Context) -> list[Item]:
     folder = context.raw_folder / "lolib"
     files = sorted(file for file in folder.glob("[!.]*/[!.]*") if file.is_file())
-    if not (section["lolib"] and files):
-        return []
     settings = {"effort": section["lolib_effort"], "seed": context.seed}
     inputs: dict[str, list[Path]] = {"files": files}
     known = {"best_values": list(folder.glob("best_values.csv"))}
     scores = Job("evaluate", "lolib", f"{_HERE}.experiment:score_lolib", settings, inputs | known)
     timings = Job("measure", "lolib", f"{_HERE}.experiment:time_lolib", settings, inputs)
+    present = (context.stored / scores.path).exists() if context.stored else files
+    if not (section["lolib"] and present):
+        return []
     caption = (
-        f"The aggregators on {len(files)} LOLIB instances (Martí, Reinelt and Duarte): the gap to "
+        "The aggregators on LOLIB instances (Martí, Reinelt and Duarte): the gap to "
         "the best known value or, where none is listed, to the best found here."
     )
     results = {"scores": scores, "timings": timings}

@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-from trimrank.study._jobs import Context, Item, Job
+from trimrank.study._jobs import ALL_CORES, Context, Item, Job
 
 
 def plan(context: Context) -> list[Item]:
@@ -15,10 +15,16 @@ def plan(context: Context) -> list[Item]:
         "with_peer": find_spec("corankco") is not None,
         "seed": context.seed,
     }
-    timings = Job("measure", "speed-aggregation", f"{__package__}.benchmark:measure", settings)
+    timings = Job(
+        "measure",
+        "speed-aggregation",
+        f"{__package__}.benchmark:measure",
+        settings,
+        threads=ALL_CORES,
+    )
     caption = (
         "The consensus of 21 uniformly random rankings, by local search and by corankco's "
         "BioConsert with ties forbidden: means over 10 problems, on one thread."
     )
     table, inputs = f"{__package__}.benchmark:table", {"timings": timings}
-    return [Item("table", "speed-aggregation", caption, table, {}, inputs, targets=("speed",))]
+    return [Item("table", "speed-aggregation", caption, table, {}, inputs, "Speed", ("speed",))]

@@ -6,6 +6,12 @@ from typing import Any, NamedTuple
 
 from trimrank.study._jobs import Job
 
+METRIC_NAMES = {
+    "spearman": "Spearman correlation",
+    "kendall": "Kendall's tau",
+    "rank_loss": "Rank loss",
+}
+
 
 class Condition(NamedTuple):
     """The chance that an object loses each of its labels, and each of its remaining pairs."""

@@ -12,13 +12,13 @@ import numpy as np
 import pandas as pd
 
 from trimrank.study.comparison import statistics
+from trimrank.study.comparison.design import METRIC_NAMES
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 Methods = Sequence[str] | None
-METRIC_NAMES = {"spearman": "Spearman", "kendall": "Kendall", "rank_loss": "rank loss"}
 
 
 def by_condition(
@@ -82,7 +82,7 @@ def critical_difference_figure(
         _draw_diagram(axes, results)
         p_value = statistics.friedman(results).p_value
         axes.set_title(
-            f"{condition}: mean rank by {METRIC_NAMES[metric]} over {len(results)} {unit} "
+            f"{condition}: {METRIC_NAMES[metric]}, mean rank over {len(results)} {unit} "
             f"(1 is best; Friedman p = {p_value:.2g})"
         )
     return figure

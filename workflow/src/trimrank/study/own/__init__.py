@@ -7,14 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from trimrank.study._jobs import Context, Item, Job
+from trimrank.study.comparison.design import METRIC_NAMES
 from trimrank.study.own._sources import class_files, data_file
 
 _HERE = "trimrank.study.own"
-METRIC_NAMES = {
-    "spearman": "Spearman correlation",
-    "kendall": "Kendall's tau",
-    "rank_loss": "Rank loss",
-}
 
 
 def plan(section: Mapping[str, Any], context: Context) -> list[Item]:

@@ -9,7 +9,7 @@ from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from trimrank.study.own import METRIC_NAMES
+from trimrank.study.comparison.design import METRIC_NAMES
 from trimrank.study.own._convert import load_own
 from trimrank.study.own._glyphs import drawable
 from trimrank.study.own._results import by_dataset, label_places

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from trimrank.study.own import METRIC_NAMES
+from trimrank.study.comparison.design import METRIC_NAMES
 from trimrank.study.own._convert import load_own
 from trimrank.study.own._results import by_dataset, label_places
 

@@ -1,12 +1,10 @@
 """Time and memory of full RPC on MovieLens."""
 
-import resource
-import sys
 from pathlib import Path
 
 import pandas as pd
 
-from trimrank.study._clock import wall_and_cpu
+from trimrank.study._clock import peak_gigabytes, wall_and_cpu
 from trimrank.study._data import load_dataset
 from trimrank.study.trimming._ballots import Ballots
 from trimrank.study.trimming._train import collect_ballots
@@ -28,8 +26,5 @@ def measure(movielens: Path, train_sizes: dict[str, int], seed: int, n_jobs: int
         )
 
     wall, cpu, (ballots,) = wall_and_cpu(train)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (
-        1 if sys.platform == "darwin" else 1024
-    )
     row = {"Pairs": len(ballots.codes), "Threads": n_jobs, "Seconds": wall, "CPU seconds": cpu}
-    return pd.DataFrame([row | {"Peak memory, GB": peak / 1e9}])
+    return pd.DataFrame([row | {"Peak memory, GB": peak_gigabytes()}])

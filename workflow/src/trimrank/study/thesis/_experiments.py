@@ -3,9 +3,9 @@
 from dataclasses import replace
 from typing import Any
 
-from trimrank.study._jobs import Job
+from trimrank.study._jobs import ALL_CORES, Job
 from trimrank.study.thesis._datasets import selectors_of
-from trimrank.study.trimming._design import ALL_CORES, Design
+from trimrank.study.trimming._design import Design
 from trimrank.study.trimming._names import MAX_FEATURES
 
 HERE = "trimrank.study.thesis"
@@ -20,7 +20,7 @@ def redrawn(design: Design) -> tuple[Job, Job]:
     settings = count | {"test_from": design.train_size}
     changes: list[dict[str, Any]] = [{"selector": name} for name in ("pr", "eda", "rgs", "support")]
     searches = [
-        design.search(design.slice(**change), design.section["side_repeats"])
+        design.search(design.slice(**change), design.section["sample_repeats"])
         for change in [*changes, {"min_support": 0}]
     ]
     experiment = settings | _experiment(design, searches)

@@ -7,13 +7,12 @@ the standard experiment with some changed, and `Design.scores` the jobs that pro
 from collections.abc import Iterable
 from typing import Any
 
-from trimrank.study._jobs import Context, Job, raw_data
+from trimrank.study._jobs import ALL_CORES, Context, Job, raw_data
 from trimrank.study.trimming._names import MAX_FEATURES
 
 _HERE = "trimrank.study.trimming"
 _RAW_SOURCES = {"movielens": "ml-100k", "sushi_0": "sushi3", "sushi_3": "sushi3"}
 _SLOW_SELECTORS = ("eda", "rgs_long")
-ALL_CORES = 16  # Snakemake lowers this to --cores
 
 
 class Design:
@@ -125,9 +124,7 @@ class Design:
         return self.about["train_sizes"][:-1] if smaller else [self.train_size]
 
     def _pairs(self, where: dict[str, Any], smaller: bool) -> list[Job]:
-        # On fewer objects, only RGS has figures of its own; the others feed the cost comparison.
-        few = self.section["side_repeats"] if smaller and where["selector"] != "rgs" else None
-        search = self.search(where, few)
+        search = self.search(where)
         search["train_sizes"] = self._sizes(smaller)
         label = _label(where) + ("-smaller" if smaller else "")
         shards = {label: search}

@@ -1,0 +1,1 @@
+"""`results/published`: storing a study's results, checking them, and packing them."""
