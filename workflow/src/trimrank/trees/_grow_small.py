@@ -96,7 +96,7 @@ def grow_small(
             store(rows, tree * width + at, everything)
         batch.sizes[tree], batch.means[tree] = n_rows, vote_of(n_wins, n_rows)
         nodes[tree].wins = n_wins
-    first, last = np.int64(0), n_trees
+    first, last = int(np.int64(0)), n_trees
     while first < last:
         n_tried = _draw_cuts(batch, masks, frontier, words, first, last, n_tries)
         _weigh_cuts(batch.sizes, masks, frontier, words, n_tried)
@@ -141,7 +141,7 @@ def _draw_cuts(
             node.tries_left = tries_left = node.tries_left - int(low < high)
             drawing[n_drawing] = split
             n_tried, n_drawing = n_tried + _U(low < high), n_drawing + _U(tries_left > 0)
-    return np.int64(n_tried)
+    return int(np.int64(n_tried))
 
 
 @hot_kernel
@@ -190,7 +190,7 @@ def _split(batch: Batch, frontier: Frontier, first: int, last: int, min_split: i
             child.wins, child.parent, child.side = n_wins, split, side
             n_splits += _U(grows)
             size, n_wins = sizes[split] - size, node.wins - n_wins
-    return np.int64(n_splits)
+    return int(np.int64(n_splits))
 
 
 @hot_kernel

@@ -92,10 +92,10 @@ def prune(batch: Batch, n_splits: int, min_split: int, room: np.ndarray) -> int:
         kept_splits[np.uint64(n_kept)] = split
         n_kept += int(kept)
     for to in range(n_kept):
-        split = np.uint64(kept_splits[to])
-        links[to, FEATURE] = links[split, FEATURE]
+        source = np.uint64(kept_splits[to])
+        links[to, FEATURE] = links[source, FEATURE]
         for side in (LEFT, RIGHT):
-            child = links[split, side]
+            child = links[source, side]
             links[to, side] = choose(child >= 0, new_index[np.uint64(max(child, 0))], child)
-        cuts[to], sizes[to], means[to] = cuts[split], sizes[split], means[split]
+        cuts[to], sizes[to], means[to] = cuts[source], sizes[source], means[source]
     return n_kept
