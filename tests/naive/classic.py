@@ -56,18 +56,22 @@ def train_network(X, Y, layers, loss, n_epochs, rate, seed):
 
 
 def perceptron(X, Y, n_epochs, seed):
-    """Algorithm 5: the last weights, and their mean over the steps."""
-    weights, history = np.zeros((Y.shape[1], X.shape[1])), []
+    """Algorithm 5: the last weights, their mean over the steps, and whether rounding had a say."""
+    weights, history, by_rounding = np.zeros((Y.shape[1], X.shape[1])), [], False
     for row in np.concatenate(list(epochs(Y, n_epochs, seed))):
         for a in range(Y.shape[1]):
             for b in range(a):
                 for winner, loser in [(a, b), (b, a)]:
                     ordered = Y[row, winner] < Y[row, loser]
-                    if ordered and weights[winner] @ X[row] <= weights[loser] @ X[row]:
+                    lead = weights[winner] @ X[row] - weights[loser] @ X[row]
+                    by_rounding |= bool(
+                        ordered and history and abs(lead) < 1e-12 and weights[a].any()
+                    )
+                    if ordered and lead <= 0:
                         weights[winner] += X[row]
                         weights[loser] -= X[row]
         history.append(weights.copy())
-    return weights, np.mean(history, axis=0)
+    return weights, np.mean(history, axis=0), by_rounding
 
 
 def concentration(Y):

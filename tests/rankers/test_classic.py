@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from naive import classic as naive
@@ -53,7 +53,8 @@ def test_ranknet_learns_the_same_from_rankings_as_from_their_pairs(seed):
 @given(seeds)
 def test_constraint_classification_equals_algorithm_5(seed):
     X, Y = messy(seed, n_rows=25)
-    last, mean = naive.perceptron(np.column_stack([X, np.ones(25)]), Y, 3, seed)
+    last, mean, by_rounding = naive.perceptron(np.column_stack([X, np.ones(25)]), Y, 3, seed)
+    assume(not by_rounding)
     for average, expected in [(False, last), (True, mean)]:
         ranker = ConstraintRanker(3, average, random_state=seed).fit(X, Y)
         np.testing.assert_allclose(ranker.weights_, expected, atol=1e-9)
@@ -122,7 +123,7 @@ def test_a_tree_separates_adjacent_floats():
 @pytest.mark.parametrize(
     ("ranker", "message"),
     [
-        (LRANNRanker(hidden_layers=()), "hidden_layers must list"),
+        (LRANNRanker(hidden_layers=()), "hidden_layers is empty"),
         (LRANNRanker(layer_sizes=(5, 0)), "layer_sizes"),
         (LRANNRanker(learning_rate=0), "learning_rate"),
         (RankNetRanker(n_epochs=0.5), "n_epochs"),

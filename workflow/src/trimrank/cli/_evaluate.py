@@ -18,9 +18,7 @@ from trimrank.io._limits import listed
 from trimrank.io._objects import match_names, model_features
 from trimrank.io._options import flag
 from trimrank.io._write import write_table
-from trimrank.metrics._scores import kendall_rows, rank_loss_rows, spearman_rows
-
-_METRICS = {"spearman": spearman_rows, "kendall": kendall_rows, "rank_loss": rank_loss_rows}
+from trimrank.metrics._scores import METRICS
 
 
 def run(arguments: Namespace) -> None:
@@ -35,7 +33,7 @@ def run(arguments: Namespace) -> None:
         predicted = model.predict(X.iloc[rows])
         ranks = np.where(columns < 0, predicted.shape[1] + 1, predicted[:, columns])
         truth = data.Y[rows]
-        blocks.append(pd.DataFrame({name: score(truth, ranks) for name, score in _METRICS.items()}))
+        blocks.append(pd.DataFrame({name: score(truth, ranks) for name, score in METRICS.items()}))
     scores = pd.concat(blocks).dropna(how="all")
     if scores.empty:
         raise ValueError(f"{arguments.data}: no row puts one label before another.")

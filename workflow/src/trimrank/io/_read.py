@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from trimrank.io._entries import Entries, build_rankings, check_size, repeats
+from trimrank.io._entries import Entries, check_size, repeats
 from trimrank.io._features import joined_features, own_features, row_ids
 from trimrank.io._layout import Layout, find_id, find_layout
 from trimrank.io._limits import DataError, check_limit, counted, listed, quoted
@@ -21,6 +21,7 @@ from trimrank.io._text import find_encoding, read_bytes, text_lines
 from trimrank.io._values import read_long, read_pairs, read_ranks
 from trimrank.rankings._preferences import Preferences
 from trimrank.rankings._rankings import Rankings
+from trimrank.rankings._top_k import unranked_last
 
 _READERS = {"ranks": read_ranks, "orders": read_orders, "long": read_long, "pairs": read_pairs}
 
@@ -180,6 +181,4 @@ def _describe_gaps(Y: Rankings, last: bool) -> list[str]:
 def _unranked_last(Y: Rankings, source: str) -> Rankings:
     check_limit(f"{source} with --unranked last", "labels in one ranking", Y.n_labels)
     check_size(f"{source} with --unranked last", len(Y) * Y.n_labels)
-    ranks = np.nan_to_num(Y.to_ranks(), nan=Y.n_labels + 1)
-    objects, labels = np.divmod(np.arange(ranks.size), Y.n_labels)
-    return build_rankings(source, objects, labels, ranks.ravel(), len(Y), list(Y.names or ()))
+    return unranked_last(Y)

@@ -141,3 +141,7 @@ def _count_pairs(indptr: np.ndarray, true: np.ndarray, predicted: np.ndarray) ->
                 predicted_ordered += abs(sign)
         counts[0, row], counts[1, row], counts[2, row] = agreement, true_ordered, predicted_ordered
     return counts
+
+
+# Per object, under the names of their columns in tables of scores.
+METRICS = {"spearman": spearman_rows, "kendall": kendall_rows, "rank_loss": rank_loss_rows}

@@ -12,6 +12,7 @@ from trimrank._core.seeds import derive_seed, resolve_seed
 from trimrank._core.threads import thread_map
 from trimrank.metrics._scores import spearman_rows
 from trimrank.rankers._base import BaseRanker
+from trimrank.rankers._candidates import as_candidates
 from trimrank.rankers._examples import Examples
 from trimrank.rankers._network import Network, check_rate, random_layers, train_network
 from trimrank.rankings._convert import scores_to_ranks
@@ -115,7 +116,4 @@ class LRANNRanker(BaseRanker):
 
 
 def _choices(name: str, values: Any) -> list[int]:
-    listed = list(values) if np.iterable(values) else [values]
-    if not listed:
-        raise ValueError(f"{name} must list at least one choice.")
-    return [check_count(name, value) for value in listed]
+    return [check_count(name, value) for value in as_candidates(name, values)]

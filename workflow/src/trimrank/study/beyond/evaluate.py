@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from trimrank._core.seeds import derive_seed
-from trimrank.metrics._scores import spearman_rows
+from trimrank.metrics._scores import METRICS, spearman_rows
 from trimrank.rankers._hodge import HodgeRanker
 from trimrank.rankers._pairwise import PairwiseRanker
 from trimrank.rankers._trimmed import TrimmedRanker
@@ -134,7 +134,7 @@ def cross_validate(
                 predicted = trial.fit(1).predict(trial.X_test)
                 means = {
                     metric: np.nanmean(per_object(trial.Y_test, predicted))
-                    for metric, per_object in cross_validation.METRICS.items()
+                    for metric, per_object in METRICS.items()
                 }
                 rows.append({"reading": reading} | trial.row | means)
     return pd.DataFrame(rows)

@@ -13,14 +13,13 @@ import pandas as pd
 
 from trimrank._core.checks import check_count
 from trimrank._core.seeds import derive_seed
-from trimrank.metrics._scores import kendall_rows, rank_loss_rows, spearman_rows
+from trimrank.metrics._scores import METRICS
 from trimrank.rankings._preferences import Preferences
 from trimrank.rankings._rankings import Rankings
 from trimrank.study.comparison.deletion import delete
 from trimrank.study.comparison.design import Comparison, Condition
 from trimrank.study.comparison.methods import build
 
-METRICS = {"spearman": spearman_rows, "kendall": kendall_rows, "rank_loss": rank_loss_rows}
 WARM_UP_ROWS = 100
 
 

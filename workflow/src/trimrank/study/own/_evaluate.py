@@ -12,9 +12,10 @@ import numpy as np
 import pandas as pd
 
 from trimrank.io._encoder import encode, learn_codes
+from trimrank.metrics._scores import METRICS
 from trimrank.rankings._pairs import PairIndex
 from trimrank.rankings._preferences import Preferences
-from trimrank.study.comparison.cross_validation import METRICS, Trial, trials
+from trimrank.study.comparison.cross_validation import Trial, trials
 from trimrank.study.comparison.design import Comparison
 from trimrank.study.comparison.methods import find_class
 from trimrank.study.own._convert import load_own
