@@ -20,7 +20,7 @@ from trimrank.selection import (
 from trimrank.selection._base import Problem
 from trimrank.selection._draws import draw_pairs, new_urn
 from trimrank.selection._generation import list_neighbours, new_votes, score_sets
-from trimrank.selection._members import draw_sets, new_queues
+from trimrank.selection._members import draw_sets
 from trimrank.selection._proxy import cast, proxy_score, start_votes
 from trimrank.selection._sum_tree import draw_item, new_tree, set_weight
 
@@ -83,20 +83,22 @@ def test_long_rankings_score_as_from_scratch_one_set_or_many_at_once(n_labels):
     assert score == pytest.approx(expected[1])
 
 
-@pytest.mark.parametrize(("n_labels", "n_pairs"), [(6, 10), (40, 100), (40, 550), (300, 3000)])
+@pytest.mark.parametrize(
+    ("n_labels", "n_pairs"), [(6, 10), (40, 100), (40, 550), (300, 200), (300, 3000)]
+)
 @pytest.mark.parametrize("full_coverage", [True, False])
 def test_sets_drawn_together_are_those_drawn_one_by_one(n_labels, n_pairs, full_coverage):
     candidates = np.array(list(combinations(range(n_labels), 2)), dtype=np.int32)
     weights = np.random.default_rng(0).choice(4, len(candidates), p=[0.05, 0.65, 0.2, 0.1])
     urn = new_urn(candidates, n_labels, full_coverage, weights.astype(np.uint8))
     members = np.zeros((len(candidates), 2), np.uint64)
-    draw_sets(urn, candidates, n_pairs, 7, (5, 105), members, new_queues(len(urn.slots)))
+    draw_sets(urn, candidates, n_pairs, 7, (5, 105), members)
     held = np.unpackbits(members.view(np.uint8), axis=1, bitorder="little")
     for s in range(100):
         alone = draw_pairs(urn, candidates, n_pairs, 7, 5 + s)
         np.testing.assert_array_equal(np.flatnonzero(held[:, s]), np.sort(alone))
     with pytest.raises(ValueError, match="More pairs"):
-        draw_pairs(urn, candidates, urn.n_distinct + 1, 7, 0)
+        draw_pairs(urn, candidates, len(urn.entries) + 1, 7, 0)
 
 
 def test_eda_with_more_sets_than_lanes_agrees_with_its_plain_form():

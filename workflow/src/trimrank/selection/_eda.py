@@ -10,7 +10,7 @@ from trimrank._core.threads import slices
 from trimrank.selection._base import BaseSelector, Problem
 from trimrank.selection._draws import draw_pairs, new_urn
 from trimrank.selection._generation import list_neighbours, new_votes, score_sets
-from trimrank.selection._members import WIDTH, count_members, draw_sets, new_queues
+from trimrank.selection._members import WIDTH, count_members, draw_sets
 from trimrank.selection._proxy import IMPROVEMENT
 from trimrank.selection._random import uniform_urn
 
@@ -71,13 +71,12 @@ class EDASelector(BaseSelector):
         best, best_score = np.empty(0, np.int32), -np.inf
         urn = uniform_urn(problem, True)
         can_cover = urn.n_to_cover > 0
-        queues = new_queues(len(candidates) + self.n_best * self.n_pairs)
         for done in range(check_count("n_iter", self.n_iter)):
             first = done * n_samples
             for bits, group in zip(members, groups, strict=True):
                 streams = first + group.start, first + group.stop
                 bits.fill(0)
-                draw_sets(urn, candidates, int(self.n_pairs), seed, streams, bits, queues)
+                draw_sets(urn, candidates, int(self.n_pairs), seed, streams, bits)
                 scores[group] = score_sets(
                     proxy, problem.shared[key], bits, len(scores[group]), votes, self.n_jobs
                 )

@@ -6,20 +6,14 @@
 
 import numpy as np
 
-from trimrank._core.bits import count_bits, lowest_bit, prefetch
+from trimrank._core.bits import count_bits
 from trimrank._core.jit import hot_kernel, kernel
-from trimrank._core.streams import GOLDEN, new_stream, uniform_at
-from trimrank.selection._draws import Urn, start_draws
+from trimrank._core.lanes import load, store
+from trimrank.selection._draws import Urn, draw_bits, draw_pairs
 
 WIDTH = 128
-_REGION_BITS = 15  # so many slots of an urn, and their candidates' bits, stay in the cache
-_QUEUE = 2**15 + 16  # draws that wait for a region; not a power of two, for the cache's sake
+_TILE = 32  # words of each set that are transposed together
 _U = np.uint64
-
-
-def new_queues(n_slots: int) -> np.ndarray:
-    """Room for `draw_sets` on an urn of up to `n_slots`."""
-    return np.empty(((n_slots >> _REGION_BITS) + 1, _QUEUE), np.uint32)
 
 
 @kernel
@@ -30,91 +24,50 @@ def draw_sets(
     seed: int,
     streams: tuple[int, int],
     members: np.ndarray,
-    queues: np.ndarray,
 ) -> None:
     """Draw one set for each stream in a range into `members`, which starts empty."""
-    words, n_sets = members.ravel(), streams[1] - streams[0]
-    states, missing = np.empty(n_sets, np.uint64), np.empty(n_sets, np.int64)
-    rejected = [(0, _U(0)) for _ in range(0)]
-    for s in range(n_sets):
-        state = new_stream(seed, streams[0] + s)[0]
-        chosen, seen, states[s] = start_draws(urn, candidates, n_pairs, state, np.bool_(True))
-        missing[s], bit = n_pairs - len(chosen), _U(1) << _U(s % 64)
-        for pair in chosen:
-            words[2 * pair + s // 64] |= bit
-            seen[pair // 64] &= ~(_U(1) << _U(pair % 64))
-        # A pair that was rejected for coverage stands in the set for now, so it is not taken.
-        for at in range(len(seen) if missing[s] and len(chosen) else 0):
-            while seen[at]:
-                rejected.append((2 * (64 * at + lowest_bit(seen[at])) + s // 64, bit))
-                words[rejected[-1][0]] |= bit
-                seen[at] &= seen[at] - _U(1)
-    _complete(urn.slots, states, missing, words, queues, np.zeros(len(queues), np.uint32))
-    for word, bit in rejected:
-        words[word] ^= bit
+    n_sets = streams[1] - streams[0]
+    if 100 * n_pairs < len(urn.entries):
+        for s in range(n_sets):
+            for pair in draw_pairs(urn, candidates, n_pairs, seed, streams[0] + s):
+                members[_U(pair), s // 64] |= _U(1) << _U(s % 64)
+        return
+    # A large set is first a row of bits of its own, which stays in the cache.
+    rows = np.empty((64, (len(urn.entries) // (64 * _TILE) + 1) * _TILE), np.uint64)
+    tile = np.empty(64 * _TILE, np.uint64)
+    for first in range(0, n_sets, 64):
+        for s in range(64):
+            if first + s < n_sets:
+                draw_bits(urn, candidates, n_pairs, seed, streams[0] + first + s, rows[s])
+            else:
+                rows[s].fill(0)
+        _transpose(rows, tile, urn.entries, members, first // 64)
 
 
 @hot_kernel
-def _complete(
-    slots: np.ndarray,
-    states: np.ndarray,
-    missing: np.ndarray,
-    words: np.ndarray,
-    queues: np.ndarray,
-    lengths: np.ndarray,
+def _transpose(
+    rows: np.ndarray, tile: np.ndarray, entries: np.ndarray, members: np.ndarray, half: int
 ) -> None:
-    """Draw as many slots as each set lacks pairs, until none does.
-
-    A round cannot overfill a set, so its draws may count in any order. They are queued by region of
-    the urn, which spares each two trips to main memory.
-    """
-    n_drawn = 1
-    while n_drawn:
-        n_drawn = 0
-        for s in range(len(states)):
-            state, n_drawn = states[s], n_drawn + missing[s]
-            for _ in range(missing[s]):
-                state += GOLDEN
-                slot = _U(int(uniform_at(state) * len(slots)))
-                region = slot >> _U(_REGION_BITS)
-                length = lengths[region]
-                prefetch(queues, np.int64(region) * _QUEUE + length + 24)
-                queues[region, length] = (slot << _U(7) | _U(s)) & _U((WIDTH << _REGION_BITS) - 1)
-                lengths[region] = length + 1
-                if length + 1 == _QUEUE:
-                    _take(slots, np.int64(region), queues, lengths, words, missing)
-            states[s] = state
-        for each in range(len(queues)):
-            _take(slots, each, queues, lengths, words, missing)
-
-
-@hot_kernel
-def _take(
-    slots: np.ndarray,
-    region: int,
-    queues: np.ndarray,
-    lengths: np.ndarray,
-    words: np.ndarray,
-    missing: np.ndarray,
-) -> None:
-    own, queue = slots[region << _REGION_BITS :], queues[region]
-    length, set_mask = np.int64(lengths[region]), _U(WIDTH - 1)
-    if length > 2**_REGION_BITS // 16:  # most lines will be needed, and they load fastest in order
-        last = min(len(own), 2**_REGION_BITS) - 1
-        for at in range(0, last, 16):
-            prefetch(own, at)
-        for at in range(2 * own[0], 2 * own[last], 8):
-            prefetch(words, at)
-    at = 0
-    while at < length:
-        s, n_new = queue[_U(at)] & set_mask, 0
-        half, bit = s >> _U(6), _U(1) << (s & _U(63))
-        while at < length and queue[_U(at)] & set_mask == s:
-            word = _U(2) * _U(own[queue[_U(at)] >> _U(7)]) + half
-            n_new, at = n_new + int(words[word] & bit == 0), at + 1
-            words[word] |= bit
-        missing[s] -= n_new
-    lengths[region] = 0
+    """From 64 rows with a bit per entry to a word per entry, by swapping ever smaller squares."""
+    for start in range(0, rows.shape[1], _TILE):
+        for s in range(64):
+            store(tile, s * _TILE, load(rows[s], start, _TILE))
+        size, mask = 32, _U(0xFFFFFFFF)
+        while size:
+            for s in range(64):
+                if not s & size:
+                    upper, lower = (
+                        load(tile, s * _TILE, _TILE),
+                        load(tile, (s + size) * _TILE, _TILE),
+                    )
+                    swapped = ((upper >> size) ^ lower) & mask
+                    store(tile, s * _TILE, upper ^ (swapped * (1 << size)))
+                    store(tile, (s + size) * _TILE, lower ^ swapped)
+            size //= 2
+            mask ^= mask << _U(size)
+        for at in range(_U(min(64 * _TILE, len(entries) - 64 * start))):
+            word = tile[(at & _U(63)) * _U(_TILE) + (at >> _U(6))]
+            members[_U(entries[_U(64 * start) + at]), half] = word
 
 
 @hot_kernel
