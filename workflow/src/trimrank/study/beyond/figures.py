@@ -1,11 +1,13 @@
 """The study's figures. Each shows the prior alone as a line."""
 
 from collections.abc import Mapping
+from itertools import cycle
 from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
 
 from trimrank.study.beyond.design import CURVE, FOREST, FULL, MEAN, PRIOR, TRIMMED, TRUTH
 from trimrank.study.present._theme import colour, new_figure, reference_line, shared_legend
@@ -56,14 +58,16 @@ def costs(timings: pd.DataFrame, titles: Mapping[str, str]) -> Figure:
                     reference_line(axes, PRIOR, points["spearman"].mean())
                     continue
                 axes.plot(points[column], points["spearman"], **_style(method))
-                for x, y, n_pairs in points[[column, "spearman", "n_pairs"]].to_numpy():
+                marks = points[[column, "spearman", "n_pairs"]].to_numpy()
+                for (x, y, n_pairs), lift in zip(marks, cycle((5, -11))):
                     text = f"{n_pairs:,.0f}" if n_pairs else ""
                     axes.annotate(
-                        text, (x, y), (0, -11), textcoords="offset points", ha="center", size=7
+                        text, (x, y), (0, lift), textcoords="offset points", ha="center", size=7
                     )
             axes.set(
                 xscale="log", xlabel=f"CPU seconds {label}", ylabel="Spearman", title=titles[name]
             )
+            axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
             axes.margins(0.12)
     shared_legend(figure, 6)
     return figure

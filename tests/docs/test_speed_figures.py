@@ -1,0 +1,46 @@
+from quoting import quotes, record, rows, table
+
+PAGE = "docs/performance.md"
+
+
+def speed(name):
+    return table("speed", f"speed-{name}")
+
+
+def test_the_comparators_and_the_searches():
+    columns = ["Ours, ms", "scikit-learn, ms", "Speed-up", "Speed-up in CPU time"]
+    quotes(
+        PAGE,
+        "| Vote difference",
+        speed("comparators")[[*columns, "Vote difference over its seeds'"]],
+    )
+    quotes(PAGE, "Full RPC on MovieLens", speed("full-rpc").drop(columns="Threads"))
+    quotes(PAGE, "| Plain form", speed("selection").iloc[:, 1:6])
+    quotes("README.md", "**Speed.**", speed("comparators")["Speed-up in CPU time"][[0, 2]])
+
+
+def test_the_aggregation():
+    sizes = speed("aggregation").groupby("Labels")
+    columns = ["CPU ms", "Problems with the fewest"]
+    quotes(PAGE, "BioConsert, ms", *(pair[columns].T for _, pair in sizes))
+
+
+def test_latency_and_scaling():
+    quotes(PAGE, "One object", speed("latency").iloc[:, 2:])
+    methods = [
+        rows(speed("scaling"), name) for name in ("Full RPC", "TrimmedRanker", "ForestRanker")
+    ]
+    cases = [(4000, 100, 1), (1000, 100, 1), (16000, 100, 1)]
+    cases += [(4000, 10, 1), (4000, 1000, 1), (4000, 10000, 1), (4000, 100, 2)]
+    indexed = [
+        frame.set_index(["Objects", "Labels", "Threads"]).drop(columns="Method")
+        for frame in methods
+    ]
+    quotes(PAGE, "| 4,000 objects", *(frame.loc[case] for case in cases for frame in indexed))
+
+
+def test_the_times_of_the_studies():
+    runs = [record(study) for study in ("thesis", "poster", "beyond")]
+    totals = [[run["wall_seconds"] / 60, run["cpu_seconds"] / 60, run["n_tests"]] for run in runs]
+    quotes(PAGE, "| Rows of scores", totals)
+    quotes("README.md", "**The thesis.**", runs[0]["n_tests"], runs[0]["wall_seconds"] / 60)
