@@ -5,7 +5,7 @@ import pytest
 from trimrank.study._jobs import Job
 from trimrank.study.published._provenance import covered
 from trimrank.study.published._sample import sample_jobs
-from trimrank.study.published._verify import difference
+from trimrank.study.published._verify import difference, tolerance_of
 
 PUBLISHED = pd.DataFrame(
     {"method": list("aabb"), "fold": [0, 0, 1, None], "level": [0.1, 0.2, 0.1, 0.1]}
@@ -33,6 +33,15 @@ def test_too_few_rows_or_a_new_column_do_not_pass():
     assert "3 rows were recomputed" in difference(PUBLISHED[:3], PUBLISHED, whole=True)
     assert "0 rows were recomputed" in difference(PUBLISHED[:0], PUBLISHED, whole=False)
     assert "new" in difference(PUBLISHED.assign(new=1), PUBLISHED, whole=False)
+
+
+def test_only_rankers_on_another_processor_get_leeway():
+    votes = Job("evaluate", "votes", "trimrank.study.trimming._evaluate:evaluate")
+    forest = Job("evaluate", "forest", votes.function, {"class": "trimrank.ForestRanker"})
+    assert tolerance_of(votes, False) == tolerance_of(forest, True) == 1e-9
+    nudged = PUBLISHED.assign(score=PUBLISHED["score"] + 0.001)
+    assert difference(nudged, PUBLISHED, True, tolerance_of(forest, True))
+    assert not difference(nudged, PUBLISHED, True, tolerance_of(forest, False))
 
 
 def test_a_sample_tries_each_selector_within_its_budget_and_follows_its_seed():

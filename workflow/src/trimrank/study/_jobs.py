@@ -6,6 +6,8 @@ arrive as: a DataFrame for a job that wrote a table (a list of such jobs is conc
 data folder for `raw_data`, and a Path for other jobs and for files.
 """
 
+import json
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -96,6 +98,11 @@ def sources(step: Job | Item) -> Iterator[Job | Path]:
     """Every input of `step`."""
     for value in step.inputs.values():
         yield from value if isinstance(value, list | tuple) else [value]
+
+
+def named_code(step: Job | Item) -> list[str]:
+    """The library's classes and functions that the settings of `step` name."""
+    return re.findall(r'"(trimrank\.[\w.:]+)"', json.dumps(step.settings))
 
 
 def upstream(steps: Iterable[Job | Item], skipped: Iterable[str] = ()) -> list[Job]:

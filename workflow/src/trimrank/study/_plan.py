@@ -1,7 +1,6 @@
 """From a config to everything that the rules need to know."""
 
 import json
-import re
 import shlex
 from collections.abc import Mapping, Sequence
 from importlib import import_module
@@ -11,7 +10,7 @@ from typing import Any
 from trimrank.study import speed
 from trimrank.study._code import code_files
 from trimrank.study._config import PARTS, check_config, experiment_of, raw_folder
-from trimrank.study._jobs import RESULT_STAGES, Context, Item, Job, sources, upstream
+from trimrank.study._jobs import RESULT_STAGES, Context, Item, Job, named_code, sources, upstream
 from trimrank.study._layout import RESOURCES, TEMPLATES
 from trimrank.study.published._manifest import PUBLISHED, read_study
 
@@ -96,9 +95,8 @@ class Plan:
         files = [self._file(source) for source in sources(step)]
         if isinstance(step, Job) and step.stage == "fetch":
             files.append(str(RESOURCES / "raw-data.csv"))
-        named = re.findall(r'"(trimrank\.[\w.:]+)"', json.dumps(step.settings))
         writer = [_WRITERS[step.kind]] if isinstance(step, Item) else []
-        return [*dict.fromkeys(files), *code_files([step.function, *named, *writer])]
+        return [*dict.fromkeys(files), *code_files([step.function, *named_code(step), *writer])]
 
     def call(self, step: Job | Item) -> str:
         """What `trimrank.study._run` is to do, as JSON: the step's own slice of the config."""

@@ -1,5 +1,6 @@
 """How a study was run: the code, the machine, the inputs and the time."""
 
+import hashlib
 import json
 import os
 import platform
@@ -10,7 +11,10 @@ from importlib.metadata import requires, version
 from pathlib import Path
 from typing import Any
 
+import numba
+import numpy as np
 import psutil
+from llvmlite.binding import get_host_cpu_name
 
 from trimrank.study._config import raw_folder
 from trimrank.study._jobs import sources
@@ -56,6 +60,16 @@ def hardware() -> dict[str, Any]:
         "memory_gb": round(psutil.virtual_memory().total / 2**30),
         "system": f"{platform.system()} {platform.machine()}",
     }
+
+
+def arithmetic() -> str:
+    """A fingerprint of how this machine rounds: equal ones give equal scores to the last digit."""
+    digest, wide = hashlib.sha256(), np.random.default_rng(0).random((150, 150))
+    for values in (wide, wide.astype(np.float32)):
+        for result in (values @ values, np.linalg.inv(values), np.cos(values), np.exp(values)):
+            digest.update(result.tobytes())
+    target = getattr(numba.config, "CPU_NAME", None) or get_host_cpu_name()
+    return f"numba {numba.__version__} for {target}, numpy {digest.hexdigest()[:12]}"
 
 
 def input_checksums(plan: Plan) -> dict[str, str]:

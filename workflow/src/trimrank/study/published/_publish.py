@@ -29,6 +29,7 @@ def publish(config: Mapping[str, Any], n_jobs: int) -> None:
         "config": experiment_of(plan.config),
         "packages": provenance.packages(),
         "hardware": provenance.hardware(),
+        "arithmetic": provenance.arithmetic(),
         "inputs": provenance.input_checksums(plan),
         **provenance.times(plan),
     }

@@ -5,13 +5,12 @@ or conditions writes rows that are also among those of the whole job.
 """
 
 import json
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 from random import Random
 from typing import Any, NamedTuple
 
-from trimrank.study._jobs import Job, upstream
+from trimrank.study._jobs import Job, named_code, upstream
 
 _REPEATS = 2
 # Settings that list independent pieces of work, of which one is kept.
@@ -50,9 +49,8 @@ def _candidate(job: Job, cpu_seconds: Mapping[str, float], seed: int) -> _Candid
     narrow, seconds, traits = _narrow(job, seed), {}, set()
     for whole, part in zip(upstream([job]), upstream([narrow]), strict=True):
         seconds[whole.path] = cpu_seconds.get(whole.path, 0) * _share(whole.settings, part.settings)
-        named = re.findall(r'"(trimrank\.[\w.:]+)"', json.dumps(part.settings))
         kinds = (str(part.settings.get(key)) for key in ("selector", "source", "max_features"))
-        traits |= {part.function, *named, *kinds}
+        traits |= {part.function, *named_code(part), *kinds}
     return _Candidate(narrow, seconds, traits)
 
 

@@ -9,33 +9,49 @@ import numpy as np
 import pandas as pd
 
 from trimrank.study._build import build
-from trimrank.study._jobs import Job, sources, upstream
+from trimrank.study._code import code_files
+from trimrank.study._jobs import Job, named_code, sources, upstream
+from trimrank.study._layout import PACKAGE
 from trimrank.study._plan import Plan
 from trimrank.study._store import read_frame
 from trimrank.study.published._manifest import PUBLISHED, check_files, read_studies
+from trimrank.study.published._provenance import arithmetic
 from trimrank.study.published._sample import sample_jobs
 
 TOLERANCE = 1e-9
+# Rankers solve linear systems and sum floats, which another processor rounds in its own way.
+RANKERS_ELSEWHERE = 0.01
 
 
 def verify(config: Mapping[str, Any], n_jobs: int) -> None:
     """Check the config's study if it is published, and otherwise all that are."""
     print(f"{len(check_files()) - 1} files match their checksums.", flush=True)
-    studies, faults = read_studies(), []
+    studies, here, faults = read_studies(), arithmetic(), []
     for name in [config["study"]] if config["study"] in studies else studies:
         whole = config["verify"] == "all"
         recomputed = _whole(config) if whole else _sample(studies[name], config, n_jobs)
         for job, rows in recomputed:
             file = PUBLISHED / name / job.path
-            fault = difference(rows, read_frame(file), whole)
-            print(f"{name}/{job.path}: {fault or f'{len(rows):,} rows agree'}", flush=True)
+            tolerance = tolerance_of(job, studies[name]["arithmetic"] == here)
+            fault = difference(rows, read_frame(file), whole, tolerance)
+            agreement = f"{len(rows):,} rows agree within {tolerance:g}"
+            print(f"{name}/{job.path}: {fault or agreement}", flush=True)
             faults += [f"{file}: {fault}"] * bool(fault)
     if faults:
         raise ValueError("\n  ".join(["Recomputed scores differ from the published:", *faults]))
     print("Verified.")
 
 
-def difference(recomputed: pd.DataFrame, published: pd.DataFrame, whole: bool) -> str:
+def tolerance_of(job: Job, same_arithmetic: bool) -> float:
+    """Searches, trees and votes count in whole numbers, and so agree on any machine."""
+    files = map(Path, code_files([job.function, *named_code(job)]))
+    fits_rankers = any(file.is_relative_to(PACKAGE / "rankers") for file in files)
+    return RANKERS_ELSEWHERE if fits_rankers and not same_arithmetic else TOLERANCE
+
+
+def difference(
+    recomputed: pd.DataFrame, published: pd.DataFrame, whole: bool, tolerance: float = TOLERANCE
+) -> str:
     """Why the recomputed rows are not among the published ones; empty if they are."""
     if unknown := [column for column in recomputed if column not in published]:
         return f"no column is called {unknown[0]}"
@@ -50,7 +66,7 @@ def difference(recomputed: pd.DataFrame, published: pd.DataFrame, whole: bool) -
         pairs[[column + suffix for column in numbers]].to_numpy(float, na_value=np.nan)
         for suffix in ("", " published")
     )
-    close = np.isclose(ours, theirs, rtol=0, atol=TOLERANCE, equal_nan=True)
+    close = np.isclose(ours, theirs, rtol=0, atol=tolerance, equal_nan=True)
     agrees = close.all(axis=1) & (pairs["_merge"] == "both")
     differing = pairs[~agrees.groupby(pairs["_row"]).transform("any")]
     if not len(differing):
