@@ -147,3 +147,15 @@ def test_both_spearman_algorithms_agree_with_scipy(seed):
     assert [naive_spearman(order, votes), optimised_spearman(order, votes)] == pytest.approx(
         [expected] * 2
     )
+
+
+def test_every_item_with_fewer_repeats_says_so():
+    plan = Plan({"study": "thesis", "repeats": 100, "thesis": {"smaller_eda_repeats": 7}})
+
+    def is_cut(item):
+        return any(job.settings.get("repeats") == 7 for job in plan.needed([item]))
+
+    cut = [item for item in plan.shown if is_cut(item)]
+    assert [item.number for item in cut] == ["5.33", "5.34", "B.89", "B.90"]
+    assert cut == [item for item in plan.shown if "7 repeats" in item.caption]
+    assert all("7 repeats" in json.dumps(item.settings) for item in cut)

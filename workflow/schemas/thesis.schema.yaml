@@ -30,6 +30,9 @@ properties:
     description: At most this many repeats on the redrawn samples.
     $ref: "#/$defs/count"
     default: 20
+  smaller_eda_repeats:
+    description: At most this many repeats of EDA on MovieLens's smaller training sets.
+    $ref: "#/$defs/count"
   selectors:
     type: object
     additionalProperties: false

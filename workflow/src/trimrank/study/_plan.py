@@ -37,9 +37,9 @@ class Plan:
         stored: Path | None = None,
     ) -> None:
         config = check_config(given, " + ".join(map(_shown, config_files)) or "config")
-        self.config, self._config_files = config, config_files
         if config["scores"] == "published" or config["verify"] == "all":
-            _check_is_published(config)
+            config = _as_published(config)
+        self.config, self._config_files = config, config_files
         if config["scores"] == "published":
             stored = PUBLISHED / config["study"]
         self.folder = folder or f"results/{config['study']}{'-redrawn' if stored else ''}"
@@ -169,18 +169,18 @@ class Plan:
         return {"kind": "raw" if source.stage == "fetch" else kind, "path": self._file(source)}
 
 
-def _check_is_published(config: dict[str, Any]) -> None:
-    """Captions come from the config, so it must be the one that gave the scores."""
+def _as_published(config: dict[str, Any]) -> dict[str, Any]:
+    """Captions come from the config, so its parts must be those that gave the scores."""
     if config["scores"] == "published" and config["verify"] == "all":
         raise ValueError("verify=all recomputes the scores. Leave out scores=published.")
-    given = experiment_of(config)
     published = experiment_of(check_config(read_study(config["study"])["config"]))
-    for key in given | published:
-        if given.get(key) != published.get(key):
+    for key in ("seed", "repeats"):
+        if config[key] != published[key]:
             raise ValueError(
                 f"The published {config['study']} study was run with {key}: "
-                f"{published.get(key)}, and this config has {given.get(key)}."
+                f"{published[key]}, and this config has {config[key]}."
             )
+    return {key: value for key, value in config.items() if key not in PARTS} | published
 
 
 def _shown(path: Any) -> str:

@@ -100,6 +100,12 @@ class Catalogue:
                 f"The fewest comparators that each selector needs, with the standard trees, {goal}. "
                 "As in the thesis, T and full RPC's best parameters are chosen on test scores."
             )
+        for name, panel in zip(names, panels, strict=True):
+            if repeats := self.designs[name].cut_repeats:
+                caption += (
+                    f" EDA on {panel['title']}'s smaller training sets has {repeats} repeats."
+                )
+                panel["title"] += f"\n(EDA on fewer objects: {repeats} repeats)"
         self.add(
             "figure",
             number,

@@ -30,6 +30,12 @@ class Design:
         self.data = Job("convert", name, f"{_HERE}._convert:convert", self.origin, self.raw)
         self._threads = ALL_CORES if about["large"] else 1
 
+    @property
+    def cut_repeats(self) -> int | None:
+        """The repeats of EDA on fewer training objects, if they are fewer than the study's."""
+        most = self.section.get("smaller_eda_repeats")
+        return most if most and self.about["large"] and most < self.context.repeats else None
+
     def slice(self, **changes: Any) -> dict[str, Any]:
         """The columns that pick out one experiment's tests."""
         return {
@@ -124,11 +130,13 @@ class Design:
         return self.about["train_sizes"][:-1] if smaller else [self.train_size]
 
     def _pairs(self, where: dict[str, Any], smaller: bool) -> list[Job]:
-        search = self.search(where)
+        search = self.search(
+            where, self.cut_repeats if smaller and where["selector"] == "eda" else None
+        )
         search["train_sizes"] = self._sizes(smaller)
         label = _label(where) + ("-smaller" if smaller else "")
         shards = {label: search}
-        if self.about["large"] and where["selector"] in _SLOW_SELECTORS and search["repeats"] > 20:
+        if self.about["large"] and where["selector"] in _SLOW_SELECTORS and search["repeats"] >= 20:
             shards = {f"{label}-{t}": search | {"n_pairs": [t]} for t in search["n_pairs"]}
         function = f"{_HERE}._select:select"
         return [self.job("select", name, function, shard) for name, shard in shards.items()]
