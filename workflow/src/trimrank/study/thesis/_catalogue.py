@@ -84,7 +84,9 @@ class Catalogue:
 
     def complexity(self, number: str, resource: str, names: list[str]) -> None:
         """The "time" or the "pairs" that each selector needs to reach a share of full RPC."""
-        panels = [self.sets[name] | {"selectors": selectors_of(name)} for name in names]
+        panels: list[Panel] = [
+            self.sets[name] | {"selectors": selectors_of(name)} for name in names
+        ]
         inputs = {
             "scores": merge_jobs(self.all_settings(n, s) for n in names for s in selectors_of(n))
         }
