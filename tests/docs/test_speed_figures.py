@@ -43,4 +43,8 @@ def test_the_times_of_the_studies():
     runs = [record(study) for study in ("thesis", "poster", "beyond")]
     totals = [[run["wall_seconds"] / 60, run["cpu_seconds"] / 60, run["n_tests"]] for run in runs]
     quotes(PAGE, "| Rows of scores", totals)
+    by_rule = [
+        runs[0]["cpu_seconds_by_rule"][rule] / 60 for rule in ("select", "train", "evaluate")
+    ]
+    quotes(PAGE, "The thesis spends", by_rule)
     quotes("README.md", "**The thesis.**", runs[0]["n_tests"], runs[0]["wall_seconds"] / 60)
