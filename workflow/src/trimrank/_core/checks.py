@@ -8,18 +8,20 @@ from typing import Any
 
 import psutil
 
+from trimrank._core.errors import InputError
+
 
 def check_count(name: str, value: Any, minimum: int = 1) -> int:
     """Return `value` if it is a whole number of at least `minimum`."""
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < minimum:
-        raise ValueError(f"{name} must be a whole number of at least {minimum}, not {value!r}.")
+        raise InputError(f"{name} must be a whole number of at least {minimum}, not {value!r}.")
     return int(value)
 
 
 def check_choice(name: str, value: Any, choices: Collection[Any]) -> None:
     """Refuse a `value` that is not one of `choices`."""
     if value not in list(choices):
-        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
+        raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
 
 
 def check_memory(n_bytes: float, what: str, ways_out: str) -> None:

@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from trimrank._core.errors import InputError
+
 
 def derive_seed(seed: int, *identity: Any) -> int:
     """A seed below 2**31 for the thing that `identity` (JSON values) names."""
@@ -23,6 +25,6 @@ def resolve_seed(random_state: Any) -> int:
         return int(random_state.randint(2**31 - 1))
     if isinstance(random_state, int | np.integer) and 0 <= int(random_state) < 2**63:
         return int(random_state)
-    raise ValueError(
+    raise InputError(
         f"random_state must be None, a whole number from 0 or a NumPy generator, not {random_state!r}."
     )

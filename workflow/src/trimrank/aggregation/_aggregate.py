@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from trimrank._core.checks import check_choice, check_count
+from trimrank._core.errors import InputError
 from trimrank._core.seeds import resolve_seed
 from trimrank._core.threads import slices, thread_map
 from trimrank.aggregation import _construct as construct
@@ -77,10 +78,10 @@ def aggregate(
     n_matrices, n_labels, _ = batch.shape
     draws = 10 * n_labels if n_draws is None else check_count("n_draws", n_draws)
     if not (isinstance(effort, Real) and 0 <= effort < np.inf):
-        raise ValueError(f"effort must be a finite number from 0, not {effort!r}.")
+        raise InputError(f"effort must be a finite number from 0, not {effort!r}.")
     seconds = np.inf if time_limit is None else time_limit
     if not (isinstance(seconds, Real) and seconds >= 0):
-        raise ValueError(f"time_limit must be None or seconds from 0, not {time_limit!r}.")
+        raise InputError(f"time_limit must be None or seconds from 0, not {time_limit!r}.")
 
     orders = np.zeros((n_matrices, n_labels), dtype=np.int64)
     proven = np.ones(n_matrices, dtype=bool)

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from trimrank._core.checks import check_choice, check_memory
+from trimrank._core.errors import InputError
 from trimrank._core.jit import kernel
 from trimrank._core.seeds import resolve_seed
 from trimrank.aggregation._aggregate import aggregate
@@ -107,7 +108,7 @@ def count_wins(Y: Rankings | Preferences) -> np.ndarray:
 def _checked(Y: Any) -> Rankings:
     rankings = as_rankings(Y)
     if 0 in rankings.shape:
-        raise ValueError(f"Y needs at least one ranking and one label, not shape {rankings.shape}.")
+        raise InputError(f"Y needs at least one ranking and one label, not shape {rankings.shape}.")
     return rankings
 
 

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from trimrank._core.errors import InputError
 from trimrank._core.jit import kernel
 
 
@@ -25,11 +26,11 @@ def as_matrices(P: Any) -> np.ndarray:
         if matrices.dtype.kind not in "biufc":
             matrices = matrices.astype(np.float64)
     except (TypeError, ValueError) as error:
-        raise ValueError(f"P must be a square matrix of numbers: {error}") from None
+        raise InputError(f"P must be a square matrix of numbers: {error}") from None
     if matrices.dtype.kind == "c":
-        raise ValueError("P must hold real weights, not complex numbers.")
+        raise InputError("P must hold real weights, not complex numbers.")
     if matrices.ndim not in (2, 3) or matrices.shape[-1] != matrices.shape[-2]:
-        raise ValueError(
+        raise InputError(
             f"P must be square, of shape (N, N) or (n, N, N) for N labels, not {matrices.shape}."
         )
     return matrices
@@ -44,7 +45,7 @@ def clean_weights(matrices: np.ndarray, first: int | None) -> np.ndarray:
         at, row, column = np.argwhere(~(np.isfinite(weights) & (weights >= 0)))[0]
         place = f"{row}, {column}" if first is None else f"{first + at}, {row}, {column}"
         weight = weights[at, row, column]
-        raise ValueError(
+        raise InputError(
             f"P[{place}] is {'NaN' if np.isnan(weight) else weight}, which is not a weight. Use a "
             "finite number that is not negative, and 0 in both directions for a missing pair."
         )

@@ -5,6 +5,8 @@ from typing import Any
 
 import pandas as pd
 
+from trimrank._core.errors import InputError
+
 
 def read_raw_table(
     folder: str | Path,
@@ -21,9 +23,9 @@ def read_raw_table(
     try:
         table = pd.read_csv(path, header=None, dtype=types, keep_default_na=False, **options)
         if table.shape[1] != n_columns:
-            raise ValueError(f"{table.shape[1]} columns instead of {n_columns}")
+            raise InputError(f"{table.shape[1]} columns instead of {n_columns}")
     except ValueError as error:
-        raise ValueError(
+        raise InputError(
             f"{path} is not as its publisher wrote it ({str(error).strip()}). Get a fresh copy."
         ) from None
     return table

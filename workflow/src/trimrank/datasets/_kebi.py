@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from trimrank._core.checks import check_choice
+from trimrank._core.errors import InputError
 from trimrank.datasets._dataset import Dataset
 from trimrank.rankings._convert import as_rankings
 from trimrank.rankings._tables import numeric_table
@@ -42,10 +43,10 @@ def load_kebi(folder: str | os.PathLike[str], name: str, reading: str = "ranks")
     try:
         table = pd.read_csv(path, index_col=False)
     except ValueError as error:
-        raise ValueError(f"{path} is not a CSV table: {error}") from None
+        raise InputError(f"{path} is not a CSV table: {error}") from None
     features, labels = table.filter(regex=r"^A\d+$"), table.filter(regex=r"^L\d+$")
     if features.empty or labels.empty or features.shape[1] + labels.shape[1] != table.shape[1]:
-        raise ValueError(f"{path} must have the header A1..Ad,L1..LN and at least one row.")
+        raise InputError(f"{path} must have the header A1..Ad,L1..LN and at least one row.")
 
     advice = "The file may be damaged: fetch it again."
     X, places = (
@@ -55,7 +56,7 @@ def load_kebi(folder: str | os.PathLike[str], name: str, reading: str = "ranks")
     n_labels = places.shape[1]
     bad = (np.sort(places, axis=1) != np.arange(1, n_labels + 1)).any(axis=1)
     if bad.any():
-        raise ValueError(
+        raise InputError(
             f"{path}, line {bad.argmax() + 2}: the L columns must hold each of 1 to {n_labels} "
             f"once. {advice}"
         )

@@ -6,15 +6,17 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from trimrank._core.errors import InputError
+
 
 def read_lolib(path: str | os.PathLike[str]) -> np.ndarray:
     """The (N, N) weights of a file that holds N, and then the matrix row by row."""
     try:
         numbers = np.array(Path(path).read_bytes().split(), dtype=np.int64)
     except (ValueError, OverflowError) as error:
-        raise ValueError(f"{path} must hold whole numbers only: {error}.") from None
+        raise InputError(f"{path} must hold whole numbers only: {error}.") from None
     if len(numbers) == 0 or numbers[0] < 1 or len(numbers) != 1 + int(numbers[0]) ** 2:
-        raise ValueError(
+        raise InputError(
             f"{path} must hold a size N and then N × N numbers, not {len(numbers):,} numbers in all. "
             "Get a fresh copy."
         )
@@ -27,5 +29,5 @@ def read_best_values(path: str | os.PathLike[str]) -> pd.DataFrame:
     try:
         table = pd.read_csv(path, usecols=list(types), dtype=types)
     except ValueError as error:
-        raise ValueError(f"{path} needs the filled columns {', '.join(types)}: {error}") from None
+        raise InputError(f"{path} needs the filled columns {', '.join(types)}: {error}") from None
     return table.rename(columns={"file": "instance", "best_order_value": "best_known"})

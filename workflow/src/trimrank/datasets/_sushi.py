@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from trimrank._core.checks import check_choice, check_count
+from trimrank._core.errors import InputError
 from trimrank._core.seeds import resolve_seed
 from trimrank.datasets._dataset import Dataset
 from trimrank.datasets._files import read_raw_table
@@ -28,7 +29,7 @@ def load_sushi(folder: str | Path, items: str = "b") -> Dataset:
     name = f"sushi3/sushi3{items}.5000.10.order"
     orders = read_raw_table(folder, name, 12, sep=r"\s+", skiprows=1).to_numpy()[:, 2:]
     if len(orders) != len(people):
-        raise ValueError(
+        raise InputError(
             f"{Path(folder) / name} has {len(orders)} orders for {len(people)} people."
         )
     Y = Rankings.from_orders(orders, n_labels=100 if items == "b" else 10)
@@ -44,7 +45,7 @@ def sample_sushi(
     """
     check_choice("variant", variant, ["sushi_0", "sushi_3"])
     if check_count("n_objects", n_objects) > len(survey):
-        raise ValueError(f"Cannot draw {n_objects} people from {len(survey)}.")
+        raise InputError(f"Cannot draw {n_objects} people from {len(survey)}.")
     rng = np.random.default_rng(resolve_seed(random_state))
     pool = np.arange(len(survey))
     if variant == "sushi_3":

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from itertools import islice
 
+from trimrank._core.errors import InputError
+
 LIMITS = {
     "bytes": 1_000_000_000,  # of a data file, once unpacked
     "rows": 20_000_000,
@@ -17,7 +19,7 @@ LIMITS = {
 }
 
 
-class DataError(ValueError):
+class DataError(InputError):
     """A file cannot be used. The message says where, why and what to do."""
 
 

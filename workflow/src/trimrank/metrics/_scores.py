@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from trimrank._core.errors import InputError
 from trimrank._core.jit import kernel
 from trimrank.rankings._convert import as_rankings
 from trimrank.rankings._preferences import Preferences
@@ -75,7 +76,7 @@ def rank_loss_rows(Y_true: Any, Y_pred: Any) -> np.ndarray:
 
 def _mean(rows: np.ndarray) -> float:
     if np.isnan(rows).all():
-        raise ValueError("Y_true has nothing to score: no row puts one label before another.")
+        raise InputError("Y_true has nothing to score: no row puts one label before another.")
     return float(np.nanmean(rows))
 
 
@@ -89,7 +90,7 @@ def _aligned(truth: Rankings | Preferences, Y_pred: Any) -> np.ndarray:
     plain = isinstance(Y_pred, np.ndarray) and Y_pred.ndim == 2 and Y_pred.dtype.kind in "iu"
     prediction = Y_pred if plain else as_rankings(Y_pred)
     if prediction.shape != truth.shape:
-        raise ValueError(
+        raise InputError(
             f"Y_true has shape {truth.shape} and Y_pred {prediction.shape}. "
             "Both need one row per object and one column per label."
         )
@@ -101,7 +102,7 @@ def _aligned(truth: Rankings | Preferences, Y_pred: Any) -> np.ndarray:
     column = {name: k for k, name in enumerate(prediction.names)}
     for name in truth.names:
         if name not in column:
-            raise ValueError(f"Y_pred has no column for the label {name!r} of Y_true.")
+            raise InputError(f"Y_pred has no column for the label {name!r} of Y_true.")
     return ranks[:, [column[name] for name in truth.names]]
 
 

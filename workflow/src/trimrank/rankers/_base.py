@@ -8,6 +8,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from trimrank._core.checks import check_count
+from trimrank._core.errors import InputError
 from trimrank.metrics._scores import spearman_score
 from trimrank.rankings._convert import as_rankings, scores_to_ranks
 from trimrank.rankings._preferences import Preferences
@@ -69,16 +70,16 @@ class BaseRanker(BaseEstimator):
         if not isinstance(Y, Preferences):
             Y = as_rankings(Y)
         elif not self._takes_preferences:
-            raise ValueError(
+            raise InputError(
                 f"{type(self).__name__} learns from ranks, not from Preferences. "
                 "Convert them with Y.to_rankings(), or use a pairwise ranker."
             )
         if len(features) != len(Y):
-            raise ValueError(
+            raise InputError(
                 f"X has {len(features)} rows and Y has {len(Y)}. Both need one row per object."
             )
         if 0 in (*features.shape, Y.n_labels):
-            raise ValueError(
+            raise InputError(
                 f"There is nothing to learn from: X has shape {features.shape} and Y {Y.shape}."
             )
         # A refit that fails must not leave a mixture of two models that looks fitted.

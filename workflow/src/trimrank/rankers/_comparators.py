@@ -14,6 +14,7 @@ from sklearn.base import clone, is_classifier
 from sklearn.utils.validation import has_fit_parameter
 
 from trimrank._core.checks import available_memory, check_memory
+from trimrank._core.errors import InputError
 from trimrank._core.threads import slices, thread_map
 from trimrank.rankings._pairs import PairIndex, PairRows
 from trimrank.trees._extra_trees import ExtraTrees
@@ -81,7 +82,7 @@ def fit_comparators(
         return ForestComparators(list(thread_map(grow_chunk, chunks, n_jobs)))
 
     if not (hasattr(comparator, "fit") and hasattr(comparator, "predict")):
-        raise ValueError(
+        raise InputError(
             f"comparator must be ExtraTrees or a scikit-learn classifier or regressor, not {comparator!r}."
         )
 
@@ -101,7 +102,7 @@ def estimator_votes(model: Any, X: np.ndarray) -> np.ndarray:
     else:
         shares = np.clip(np.ravel(model.predict(X)), 0, 1)
     if np.isnan(shares).any():
-        raise ValueError(f"The comparator {model!r} predicted NaN.")
+        raise InputError(f"The comparator {model!r} predicted NaN.")
     soft = np.rint(shares * float(ONE))
     return np.stack([soft, HALF * (np.sign(soft - HALF) + 1)]).astype(np.uint16)
 

@@ -5,6 +5,7 @@ from numbers import Real
 import numpy as np
 from scipy import sparse
 
+from trimrank._core.errors import InputError
 from trimrank.rankers._base import BaseRanker
 from trimrank.rankers._least_squares import as_matrix, centred_ranks, conjugate_gradients
 from trimrank.rankings._preferences import Preferences
@@ -43,7 +44,7 @@ class HodgeRanker(BaseRanker):
 
     def _fit(self, X: np.ndarray, Y: Rankings | Preferences) -> None:
         if not (isinstance(self.alpha, Real) and 0 < self.alpha < np.inf):
-            raise ValueError(f"alpha must be a number above 0, not {self.alpha!r}.")
+            raise InputError(f"alpha must be a number above 0, not {self.alpha!r}.")
         self.scores_: np.ndarray = hodge_scores(Y, float(self.alpha))
 
     def _scores(self, X: np.ndarray) -> np.ndarray:

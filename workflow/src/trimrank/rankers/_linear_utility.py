@@ -10,6 +10,7 @@ from scipy.optimize import minimize
 from sklearn.exceptions import ConvergenceWarning
 
 from trimrank._core.checks import check_count
+from trimrank._core.errors import InputError
 from trimrank._core.jit import fast_kernel
 from trimrank.rankers._base import BaseRanker
 from trimrank.rankers._feature_scale import FeatureScale
@@ -34,7 +35,7 @@ class LinearUtilityRanker(BaseRanker):
 
     def _fit(self, X: np.ndarray, Y: Any) -> None:
         if not (isinstance(self.alpha, Real) and 0 <= self.alpha < np.inf):
-            raise ValueError(f"alpha must be a finite number from 0, not {self.alpha!r}.")
+            raise InputError(f"alpha must be a finite number from 0, not {self.alpha!r}.")
         max_iter = check_count("max_iter", self.max_iter)
         scale = FeatureScale.of(X)
         if not self.fit_intercept:

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import expit
 
+from trimrank._core.errors import InputError
 from trimrank._core.jit import fast_kernel, inlined
 from trimrank._core.lanes import aligned
 from trimrank._core.streams import new_stream
@@ -41,7 +42,7 @@ class Network(NamedTuple):
 def check_rate(name: str, value: Any) -> float:
     """Return `value` if it is a finite number above 0."""
     if not (isinstance(value, Real) and 0 < float(value) < np.inf):
-        raise ValueError(f"{name} must be a finite number above 0, not {value!r}.")
+        raise InputError(f"{name} must be a finite number above 0, not {value!r}.")
     return float(value)
 
 
@@ -86,7 +87,7 @@ def train_network(
             pairwise_loss, rate,
         )  # fmt: skip
     if not np.isfinite(weights).all():
-        raise ValueError(f"Training diverged. Use a learning_rate below {learning_rate}.")
+        raise InputError(f"Training diverged. Use a learning_rate below {learning_rate}.")
     return Network(scaling, [view.copy() for view in views])
 
 

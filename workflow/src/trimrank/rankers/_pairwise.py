@@ -6,6 +6,7 @@ import numpy as np
 
 from trimrank import aggregation
 from trimrank._core.checks import check_choice, check_count, check_memory
+from trimrank._core.errors import InputError
 from trimrank._core.jit import kernel
 from trimrank._core.seeds import derive_seed, resolve_seed
 from trimrank._core.threads import slices
@@ -123,13 +124,13 @@ class PairwiseRanker(BaseRanker):
         """
         X, labels = self._check_new(X), self.labels_.tolist()
         if calibration not in labels:
-            raise ValueError(f"calibration must be one of the labels of Y, not {calibration!r}.")
+            raise InputError(f"calibration must be one of the labels of Y, not {calibration!r}.")
         best, n_asked = self._query(X, self.n_labels_, labels.index(calibration))
         return [self.labels_[row[row >= 0][:-1]].tolist() for row in best], n_asked
 
     def _query(self, X: np.ndarray, k: int, last: int | None) -> tuple[np.ndarray, np.ndarray]:
         if self.aggregation is not None:
-            raise ValueError(
+            raise InputError(
                 "QWeighted finds the labels with most votes: it needs aggregation=None."
             )
         model = self._comparators, self.pairs_, self.tie_order_, _MODES[self.voting]

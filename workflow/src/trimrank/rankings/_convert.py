@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from trimrank._core.checks import check_choice
+from trimrank._core.errors import InputError
 from trimrank.rankings._preferences import Preferences
 from trimrank.rankings._rankings import Rankings
 from trimrank.rankings._tables import numeric_table
@@ -41,13 +42,13 @@ def as_rankings(Y: Any) -> Rankings:
 
 def _from_sparse(Y: Any) -> Rankings:
     if Y.ndim != 2:
-        raise ValueError(f"Y must have one row per object and one column per label, not {Y.shape}.")
+        raise InputError(f"Y must have one row per object and one column per label, not {Y.shape}.")
     entries = Y.tocoo()
     ranked = ~np.isnan(entries.data)
     objects, labels, ranks = entries.row[ranked], entries.col[ranked], entries.data[ranked]
     if (ranks <= 0).any():
         at = (ranks <= 0).argmax()
-        raise ValueError(
+        raise InputError(
             f"Y, row {objects[at]}, column {labels[at]}: a sparse matrix cannot hold the rank "
             f"{ranks[at]}, because its zeros vanish. Count ranks from 1, or call eliminate_zeros() "
             'if 0 means "not ranked".'

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from trimrank._core.checks import check_memory
+from trimrank._core.errors import InputError
 from trimrank._core.jit import kernel
 from trimrank.rankings._preferences import Preferences
 from trimrank.rankings._rankings import Rankings
@@ -55,18 +56,18 @@ def check_pairs(pairs: Any, n_labels: int, source: str) -> np.ndarray:
     if given.size == 0:
         return np.empty((0, 2), dtype=np.int32)
     if given.ndim != 2 or given.shape[1] != 2 or given.dtype.kind not in "iu":
-        raise ValueError(f"{source} must give whole numbers of shape (T, 2), not {given.shape}.")
+        raise InputError(f"{source} must give whole numbers of shape (T, 2), not {given.shape}.")
     ordered = np.sort(given, axis=1)
     bad = (ordered[:, 0] < 0) | (ordered[:, 1] >= n_labels) | (ordered[:, 0] == ordered[:, 1])
     if bad.any():
-        raise ValueError(
+        raise InputError(
             f"{source} gave {given[bad.argmax()].tolist()}, which is not two different labels "
             f"from 0 to {n_labels - 1}."
         )
     codes = np.sort(encode_pairs(ordered, n_labels))
     if (np.diff(codes) == 0).any():
         twice = decode_pairs(codes[(np.diff(codes) == 0).argmax()], n_labels)
-        raise ValueError(f"{source} gave the pair {twice.tolist()} twice.")
+        raise InputError(f"{source} gave the pair {twice.tolist()} twice.")
     return decode_pairs(codes, n_labels)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from trimrank._core.checks import check_memory
+from trimrank._core.errors import InputError
 from trimrank.rankings._rankings import Rankings
 from trimrank.rankings._records import check_indices, check_names, row_pointers, take_rows
 
@@ -64,13 +65,13 @@ class Preferences:
         n_labels = max(n_winners, n_losers)
         weights = np.ones(len(objects)) if weights is None else np.asarray(weights, np.float64)
         if not objects.shape == winners.shape == losers.shape == weights.shape:
-            raise ValueError("The objects, winners, losers and weights must have one length.")
+            raise InputError("The objects, winners, losers and weights must have one length.")
         for bad, cause in [
             (winners == losers, "a label is compared with itself."),
             (~(np.isfinite(weights) & (weights >= 0)), "the weight must be finite and at least 0."),
         ]:
             if bad.any():
-                raise ValueError(f"Record {bad.argmax()} (object {objects[bad.argmax()]}): {cause}")
+                raise InputError(f"Record {bad.argmax()} (object {objects[bad.argmax()]}): {cause}")
 
         kept = weights > 0
         shape = (max(n_objects, 1), max(n_labels, 1), max(n_labels, 1))
@@ -95,13 +96,13 @@ class Preferences:
         """
         matrices = np.asarray(matrices, dtype=np.float64)
         if matrices.ndim != 3 or matrices.shape[1] != matrices.shape[2]:
-            raise ValueError(f"Preference matrices need shape (n, N, N), not {matrices.shape}.")
+            raise InputError(f"Preference matrices need shape (n, N, N), not {matrices.shape}.")
         n_objects, n_labels, _ = matrices.shape
         present = ~np.isnan(matrices) & ~np.eye(n_labels, dtype=bool)
         bad = present & ((matrices < 0) | np.isinf(matrices))
         if bad.any():
             place = tuple(np.argwhere(bad)[0].tolist())
-            raise ValueError(
+            raise InputError(
                 f"Preference matrices, entry {place}: {matrices[place]} is not a weight. "
                 'Use a finite number from 0, or NaN for "missing".'
             )

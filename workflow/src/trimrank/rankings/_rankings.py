@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from trimrank._core.errors import InputError
 from trimrank.rankings._records import check_indices, check_names, row_pointers, take_rows
 
 
@@ -58,7 +59,7 @@ class Rankings:
         labels, n_labels = check_indices("label", labels, n_labels)
         ranks = np.asarray(ranks, dtype=np.float64)
         if not objects.shape == labels.shape == ranks.shape:
-            raise ValueError("The objects, labels and ranks must be lists of one length.")
+            raise InputError("The objects, labels and ranks must be lists of one length.")
         names = check_names(names, n_labels)
         order = np.argsort(objects * n_labels + labels, kind="stable")
         objects, labels, ranks = objects[order], labels[order], ranks[order]
@@ -70,7 +71,7 @@ class Rankings:
         ]:
             if bad.any():
                 row, label = objects[bad.argmax()], int(labels[bad.argmax()])
-                raise ValueError(f"Row {row}, label {names[label] if names else label!r}: {cause}")
+                raise InputError(f"Row {row}, label {names[label] if names else label!r}: {cause}")
         indptr = row_pointers(objects, n_objects)
         ranks = mean_ranks(indptr, objects, ranks)
         return cls(indptr, labels.astype(np.int32), ranks, n_labels, names)
@@ -91,7 +92,7 @@ class Rankings:
                     place if isinstance(place, set | frozenset | list | tuple) else [place]
                 ):
                     if index is not None and label not in index:
-                        raise ValueError(f"Row {row}: {label!r} is not one of the label names.")
+                        raise InputError(f"Row {row}: {label!r} is not one of the label names.")
                     objects.append(row)
                     labels.append(label if index is None else index[label])
                     ranks.append(rank)

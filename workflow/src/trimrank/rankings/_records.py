@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from trimrank._core.errors import InputError
+
 
 def row_pointers(objects: np.ndarray, n_objects: int) -> np.ndarray:
     """Where each object's records start, once the records are sorted by object."""
@@ -28,13 +30,13 @@ def check_indices(name: str, values: Any, limit: int | None) -> tuple[np.ndarray
     """Return `values` as indices below `limit`, and the limit, inferred if it is None."""
     given = np.asarray(values)
     if given.ndim != 1 or (given.size and given.dtype.kind not in "iuf"):
-        raise ValueError(f"The {name}s must be a flat list of whole numbers from 0.")
+        raise InputError(f"The {name}s must be a flat list of whole numbers from 0.")
     given = given if given.size else given.astype(np.int64)
     bad = ~((given >= 0) & (given < (2**31 if limit is None else limit)) & (given == given.round()))
     if bad.any():
         record = int(bad.argmax())
         allowed = "from 0" if limit is None else f"from 0 to {limit - 1}"
-        raise ValueError(
+        raise InputError(
             f"Record {record}: {name} {given[record]} is not a whole number {allowed}."
         )
     indices = given.astype(np.int64)
@@ -47,10 +49,10 @@ def check_names(names: Sequence[Any] | None, n_labels: int) -> tuple[Any, ...] |
         return None
     plain = tuple(name.item() if isinstance(name, np.generic) else name for name in names)
     if len(plain) != n_labels:
-        raise ValueError(f"There are {len(plain)} label names for {n_labels} labels.")
+        raise InputError(f"There are {len(plain)} label names for {n_labels} labels.")
     seen = set()
     for name in plain:
         if name in seen:
-            raise ValueError(f"The label {name!r} appears twice. Give each label its own name.")
+            raise InputError(f"The label {name!r} appears twice. Give each label its own name.")
         seen.add(name)
     return plain

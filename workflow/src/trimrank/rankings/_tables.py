@@ -5,13 +5,15 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from trimrank._core.errors import InputError
+
 _LARGEST = float(np.finfo(np.float32).max)
 
 
 def check_features(X: Any) -> np.ndarray:
     """`X` as a C-ordered float64 array of shape (n, d) whose values are finite even in float32."""
     if sparse.issparse(X):
-        raise ValueError("X is a sparse matrix, and features must be dense. Use X.toarray().")
+        raise InputError("X is a sparse matrix, and features must be dense. Use X.toarray().")
     advice = "Features must be finite numbers: encode text, and fill in or drop what is missing."
     return numeric_table(X, "X", "a usable number", advice, minimum=-_LARGEST, allow_nan=False)[0]
 
@@ -24,9 +26,9 @@ def numeric_table(
     try:
         cells = np.asarray(table)
     except ValueError:
-        raise ValueError(f"The rows of {name} differ in length. {advice}") from None
+        raise InputError(f"The rows of {name} differ in length. {advice}") from None
     if cells.ndim != 2:
-        raise ValueError(
+        raise InputError(
             f"{name} must be a table with one row per object, not shape {cells.shape}."
         )
     if cells.dtype.kind in "biuf":
@@ -40,7 +42,7 @@ def numeric_table(
     if not good.all():
         row, column = np.argwhere(~good)[0].tolist()
         where = f'"{columns[column]}"' if columns else column
-        raise ValueError(
+        raise InputError(
             f'{name}, row {row}, column {where}: "{cells[row, column]}" is not {noun}. {advice}'
         )
     return values, columns

@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, clone
 
 from trimrank._core.checks import check_count
+from trimrank._core.errors import InputError
 from trimrank._core.seeds import derive_seed
 from trimrank.rankings._convert import as_rankings
 from trimrank.rankings._pairs import PairIndex, check_pairs
@@ -41,7 +42,7 @@ def ask_selector(
 ) -> np.ndarray:
     """The checked pairs of a user's `PairSelector`, for a ranker with this seed and these threads."""
     if not hasattr(selector, "select"):
-        raise ValueError(
+        raise InputError(
             f"selector must have a method select(Y, candidates); {selector!r} has none."
         )
     if isinstance(selector, BaseEstimator):

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from trimrank._core.bits import count_bits
+from trimrank._core.errors import InputError
 from trimrank._core.jit import hot_kernel, inlined, kernel
 from trimrank._core.streams import GOLDEN, new_stream, uniform_at
 
@@ -73,7 +74,7 @@ def _start(
     With `may_pause`, stop as soon as all that is left to do is to take unseen pairs as they come.
     """
     if n_pairs > len(urn.entries):
-        raise ValueError("More pairs were asked for than the urn holds.")
+        raise InputError("More pairs were asked for than the urn holds.")
     chosen, seen = np.empty(n_pairs, np.int32), np.zeros(len(urn.entries) // 64 + 1, np.uint64)
     covered, upcoming = np.zeros(urn.n_to_cover, np.bool_), np.empty(_AHEAD, np.int64)
     state = new_stream(seed, index)[0]

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from trimrank._core.errors import InputError
 from trimrank._core.jit import hot_kernel, inlined, kernel
 from trimrank._core.lanes import convert, load, splat, total, where
 from trimrank.metrics._linear import spearman_terms
@@ -63,7 +64,7 @@ def new_proxy(rankings: Rankings, merged: Rankings, counts: np.ndarray, tie_orde
     """Lay out `merged`, the distinct ones of `rankings`."""
     longest = merged.lengths.max(initial=1)
     if longest > _MAX_LENGTH:
-        raise ValueError(
+        raise InputError(
             f"Rankings of {longest:,} labels are too long to search on. "
             "Use RandomSelector or SupportSelector."
         )

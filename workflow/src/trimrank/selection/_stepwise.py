@@ -6,6 +6,7 @@ from numbers import Integral, Real
 import numpy as np
 
 from trimrank._core.checks import check_count
+from trimrank._core.errors import InputError
 from trimrank._core.jit import kernel
 from trimrank.selection._base import BaseSelector, Problem
 from trimrank.selection._proxy import IMPROVEMENT, Proxy, Votes, cast, start_votes
@@ -102,7 +103,7 @@ class BackwardSelector(BaseSelector):
     def _choose(self, problem: Problem) -> np.ndarray:
         is_share = isinstance(self.step, Real) and 0 < float(self.step) < 1
         if not (is_share or (isinstance(self.step, Integral) and self.step >= 1)):
-            raise ValueError(f"step must be a count from 1 or a share below 1, not {self.step!r}.")
+            raise InputError(f"step must be a count from 1 or a share below 1, not {self.step!r}.")
         proxy, kept = problem.proxy(self.tie_order), np.arange(len(problem.candidates))
         while (excess := len(kept) - self.n_pairs) > 0:
             pairs = problem.candidates[kept]

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from trimrank._core.checks import check_count
+from trimrank._core.errors import InputError
 from trimrank._core.jit import hot_kernel, kernel
 from trimrank._core.streams import mix, subkey
 from trimrank.rankings._pairs import PairRows
@@ -42,7 +43,7 @@ class Growth:
 
     def __post_init__(self) -> None:
         if self.n_trees > _MAX_TREES:
-            raise ValueError(
+            raise InputError(
                 f"A comparator has at most {_MAX_TREES:,} trees, not {self.n_trees:,}."
             )
 
@@ -57,7 +58,7 @@ def count_tries(max_features: str | float | None, n_features: int) -> int:
         return min(check_count("max_features", max_features), n_features)
     if isinstance(max_features, Real) and 0 < float(max_features) <= 1:
         return max(1, round(float(max_features) * n_features))
-    raise ValueError(
+    raise InputError(
         f'max_features must be "sqrt", "all", a count or a share up to 1.0, not {max_features!r}.'
     )
 
@@ -130,7 +131,7 @@ def vote_grid(
     """
     limits, sizes = np.array(min_splits, dtype=np.int64), np.array(forest_sizes, dtype=np.int64)
     if (np.diff(limits) <= 0).any() or (np.diff(sizes) <= 0).any() or sizes[-1] > _MAX_TREES:
-        raise ValueError(f"The values of n_min and of M must ascend, M up to {_MAX_TREES:,}.")
+        raise InputError(f"The values of n_min and of M must ascend, M up to {_MAX_TREES:,}.")
     votes = np.empty((len(keys), len(limits), len(sizes), 2, queries.n_objects), dtype=np.uint16)
     bench = _new_bench(X.shape[1], int(np.diff(rows.indptr).max(initial=1)))
     sums = _new_sums(queries, len(limits))

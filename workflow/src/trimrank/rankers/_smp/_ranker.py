@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from trimrank._core.checks import check_choice, check_count, check_memory
+from trimrank._core.errors import InputError
 from trimrank._core.seeds import derive_seed, resolve_seed
 from trimrank._core.threads import slices, thread_map
 from trimrank.aggregation import METHODS, aggregate
@@ -114,7 +115,7 @@ class SMPRanker(BaseRanker):
         if not self.__sklearn_is_fitted__():
             needed = count_candidates("n_prototypes", self.n_prototypes)[0]
             if len(self._check_training(X, Y)[0]) < needed:
-                raise ValueError(
+                raise InputError(
                     f"The first batch places the prototypes, so it needs at least {needed} rows. "
                     "Later batches may have any size."
                 )
@@ -197,12 +198,12 @@ class SMPRanker(BaseRanker):
 
     def _check_batch(self, n_rows: int, Y: Rankings | Preferences) -> None:
         if Y.shape != (n_rows, self.n_labels_):
-            raise ValueError(
+            raise InputError(
                 f"Y has shape {Y.shape}, but X has {n_rows} rows and the first batch had "
                 f"{self.n_labels_} labels."
             )
         if Y.names is not None and list(Y.names) != self.labels_.tolist():
-            raise ValueError("Y must have the labels of the first batch, in the order of labels_.")
+            raise InputError("Y must have the labels of the first batch, in the order of labels_.")
 
     def _batches(self, X: np.ndarray) -> list[slice]:
         return slices(len(X), max(ENTRIES_PER_BATCH // (self.n_labels_**2 + self.n_prototypes_), 1))

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from trimrank._core.checks import check_choice, check_count, check_memory
+from trimrank._core.errors import InputError
 from trimrank._core.seeds import resolve_seed
 from trimrank._core.threads import slices
 from trimrank.rankers._base import BaseRanker
@@ -164,7 +165,7 @@ class TrimmedRanker(BaseRanker):
         pairs, budget = self.pairs_, self.tree_budget
         automatic = self.n_pairs == "auto" and self.selector is None
         if budget is not None and not automatic and budget < len(pairs):
-            raise ValueError(
+            raise InputError(
                 f"tree_budget is {budget:,}, less than one tree for each of {len(pairs):,} pairs."
             )
         n_objects = min(max(MAX_VOTES // len(pairs), MIN_OBJECTS), len(X))
@@ -207,10 +208,10 @@ class TrimmedRanker(BaseRanker):
             if getattr(self, name) is not None:
                 check_count(name, getattr(self, name))
         if self.n_estimators is not None and self.tree_budget is not None:
-            raise ValueError("Give n_estimators or tree_budget, not both.")
+            raise InputError("Give n_estimators or tree_budget, not both.")
         for name, value in ("share", self.share), ("graded", self.graded):
             if not (isinstance(value, Real) and 0 <= float(value) <= 1):
-                raise ValueError(f"{name} must be a number from 0 to 1, not {value!r}.")
+                raise InputError(f"{name} must be a number from 0 to 1, not {value!r}.")
         if self.n_pairs != "auto":
             check_count('n_pairs, unless it is "auto",', self.n_pairs, minimum=0)
 
