@@ -17,8 +17,8 @@ from trimrank import (
     PlackettLuceRanker,
     Preferences,
 )
-from trimrank.rankers._neighbors._search import nearest_rows
-from trimrank.rankers._plackett_luce import PRIOR_WINS, Choices, local_strengths
+from trimrank.rankers.neighbors._search import nearest_rows
+from trimrank.rankers.utility._plackett_luce import PRIOR_WINS, Choices, local_strengths
 from trimrank.rankings import as_rankings
 
 SEEDS = st.integers(0, 10**6)

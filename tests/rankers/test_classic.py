@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from naive import classic as naive
 from trimrank import ConstraintRanker, LRANNRanker, Preferences, RankNetRanker, TreeRanker
-from trimrank.rankers._examples import Examples
-from trimrank.rankers._network import random_layers, train_network
-from trimrank.rankers._tree import best_split
+from trimrank.rankers.forests._tree import best_split
+from trimrank.rankers.utility._examples import Examples
+from trimrank.rankers.utility._network import random_layers, train_network
 from trimrank.rankings import as_rankings
 
 seeds = st.integers(0, 10_000)

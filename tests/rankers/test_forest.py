@@ -6,7 +6,7 @@ from trimrank import ForestRanker, HodgeRanker, Preferences
 from trimrank._core import checks
 from trimrank.datasets import make_sparse
 from trimrank.metrics import kendall_score
-from trimrank.rankers._utility import Outcomes, _Problem
+from trimrank.rankers.forests._utility import Outcomes, _Problem
 from trimrank.rankings._convert import scores_to_ranks
 
 RNG = np.random.default_rng(0)

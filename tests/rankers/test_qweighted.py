@@ -46,7 +46,7 @@ def test_chunks_of_pairs_and_of_objects_change_nothing(monkeypatch):
     X, Y, new = planted(0, n_labels=70)
     ranker = PairwiseRanker(comparator=ExtraTrees(3), random_state=0, n_jobs=2).fit(X, Y)
     assert len(ranker._comparators.chunks) > 1
-    monkeypatch.setattr("trimrank.rankers._qweighted._MAX_OBJECTS", 7)
+    monkeypatch.setattr("trimrank.rankers.pairwise._qweighted._MAX_OBJECTS", 7)
     top, n_asked = ranker.query_top(new)
     np.testing.assert_array_equal(top, ranker.predict_top(new))
     assert n_asked.mean() < len(ranker.pairs_) / 3

@@ -2,7 +2,7 @@ import numpy as np
 
 from trimrank import ExtremelyRandomizedRanker
 from trimrank.datasets import make_omib
-from trimrank.rankers._randomized import majority_ranks
+from trimrank.rankers.forests._randomized import majority_ranks
 
 
 def test_members_with_pairs_of_their_own_beat_one_model_with_all_the_trees():

@@ -10,8 +10,8 @@ from trimrank import Preferences, SMPRanker, aggregate
 from trimrank._core.streams import new_stream
 from trimrank.aggregation import METHODS
 from trimrank.rankers._pair_targets import Targets, list_pairs
-from trimrank.rankers._smp._kernels import FACTOR_RATE, mean_preferences
-from trimrank.rankers._smp._mixture import Mixture
+from trimrank.rankers.prototypes._kernels import FACTOR_RATE, mean_preferences
+from trimrank.rankers.prototypes._mixture import Mixture
 from trimrank.rankings import Rankings, as_rankings
 
 FIXED = {"n_prototypes": 12, "feature_width": 0.7, "preference_width": 0.45, "random_state": 0}

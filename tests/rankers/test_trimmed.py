@@ -11,8 +11,8 @@ from trimrank.datasets import make_omib, make_sparse
 from trimrank.rankers._decoder import fit_decoder
 from trimrank.rankers._factors import fit_factors
 from trimrank.rankers._least_squares import centre
-from trimrank.rankers._trimmed import _choice, _comparators, _ranker
-from trimrank.rankers._trimmed._lessons import Lessons
+from trimrank.rankers.pairwise.trimmed import _choice, _comparators, _ranker
+from trimrank.rankers.pairwise.trimmed._lessons import Lessons
 from trimrank.rankings import Rankings, as_rankings
 from trimrank.rankings._pairs import PairIndex
 from trimrank.selection import SupportSelector

@@ -12,9 +12,9 @@ import pandas as pd
 
 from trimrank._core.seeds import derive_seed
 from trimrank.metrics._scores import METRICS, spearman_rows
-from trimrank.rankers._hodge import HodgeRanker
-from trimrank.rankers._pairwise import PairwiseRanker
-from trimrank.rankers._trimmed import TrimmedRanker
+from trimrank.rankers.baselines._hodge import HodgeRanker
+from trimrank.rankers.pairwise._pairwise import PairwiseRanker
+from trimrank.rankers.pairwise.trimmed import TrimmedRanker
 from trimrank.rankings._convert import scores_to_ranks
 from trimrank.study.beyond.data import Split, make_split, spoil
 from trimrank.study.comparison import cross_validation

@@ -8,7 +8,7 @@ from sklearn.ensemble import ExtraTreesRegressor
 
 from trimrank._core.threads import slices, thread_map
 from trimrank.datasets._dataset import Dataset
-from trimrank.rankers._pairwise import PairwiseRanker
+from trimrank.rankers.pairwise._pairwise import PairwiseRanker
 from trimrank.rankings._pairs import PairIndex
 from trimrank.selection._support import SupportSelector
 from trimrank.study._clock import wall_and_cpu

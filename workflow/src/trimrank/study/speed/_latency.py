@@ -6,8 +6,8 @@ import pandas as pd
 
 from trimrank.datasets._omib import make_omib
 from trimrank.datasets._sparse import make_sparse
-from trimrank.rankers._pairwise import PairwiseRanker
-from trimrank.rankers._trimmed import TrimmedRanker
+from trimrank.rankers.pairwise._pairwise import PairwiseRanker
+from trimrank.rankers.pairwise.trimmed import TrimmedRanker
 from trimrank.selection._randomized_greedy import RandomizedGreedySelector
 from trimrank.study._clock import seconds_per_call
 from trimrank.trees._extra_trees import ExtraTrees

@@ -7,9 +7,9 @@ import pandas as pd
 
 from trimrank.datasets._dataset import Dataset
 from trimrank.datasets._sparse import make_sparse
-from trimrank.rankers._forest import ForestRanker
-from trimrank.rankers._pairwise import PairwiseRanker
-from trimrank.rankers._trimmed import TrimmedRanker
+from trimrank.rankers.forests._forest import ForestRanker
+from trimrank.rankers.pairwise._pairwise import PairwiseRanker
+from trimrank.rankers.pairwise.trimmed import TrimmedRanker
 from trimrank.study._clock import peak_gigabytes, wall_and_cpu
 from trimrank.trees._extra_trees import ExtraTrees
 

@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 
 from trimrank._core.seeds import derive_seed
-from trimrank.rankers._lrann import LRANNRanker
-from trimrank.rankers._mean_order import MeanOrderRanker
+from trimrank.rankers.baselines._mean_order import MeanOrderRanker
+from trimrank.rankers.utility._lrann import LRANNRanker
 from trimrank.study.thesis._resampling import split_folds
 from trimrank.study.trimming._evaluate import priorities
 from trimrank.study.trimming._examiner import Examiner

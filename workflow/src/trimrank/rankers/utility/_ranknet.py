@@ -8,8 +8,8 @@ import numpy as np
 from trimrank._core.checks import check_count
 from trimrank._core.seeds import resolve_seed
 from trimrank.rankers._base import BaseRanker
-from trimrank.rankers._examples import Examples
-from trimrank.rankers._network import check_rate, random_layers, train_network
+from trimrank.rankers.utility._examples import Examples
+from trimrank.rankers.utility._network import check_rate, random_layers, train_network
 from trimrank.rankings._preferences import Preferences
 from trimrank.rankings._rankings import Rankings
 

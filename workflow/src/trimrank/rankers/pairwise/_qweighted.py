@@ -13,7 +13,11 @@ import numpy as np
 
 from trimrank._core.jit import kernel
 from trimrank._core.threads import slices, thread_map
-from trimrank.rankers._comparators import EstimatorComparators, ForestComparators, estimator_votes
+from trimrank.rankers.pairwise._comparators import (
+    EstimatorComparators,
+    ForestComparators,
+    estimator_votes,
+)
 from trimrank.rankings._records import row_pointers
 from trimrank.trees._pair_forests import Forests
 from trimrank.trees._splits import HALF, ONE

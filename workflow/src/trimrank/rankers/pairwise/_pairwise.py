@@ -11,8 +11,8 @@ from trimrank._core.jit import kernel
 from trimrank._core.seeds import derive_seed, resolve_seed
 from trimrank._core.threads import slices
 from trimrank.rankers._base import BaseRanker
-from trimrank.rankers._comparators import fit_comparators
-from trimrank.rankers._qweighted import query_best
+from trimrank.rankers.pairwise._comparators import fit_comparators
+from trimrank.rankers.pairwise._qweighted import query_best
 from trimrank.rankings._borda import default_order
 from trimrank.rankings._convert import as_rankings
 from trimrank.rankings._pairs import PairIndex

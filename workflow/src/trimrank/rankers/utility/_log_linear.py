@@ -6,8 +6,8 @@ import numpy as np
 
 from trimrank._core.jit import kernel
 from trimrank._core.streams import new_stream
-from trimrank.rankers._linear_utility import LinearUtilityRanker, Loss
 from trimrank.rankers._pair_targets import Targets, list_pairs, mean_pair_weight
+from trimrank.rankers.utility._linear_utility import LinearUtilityRanker, Loss
 from trimrank.rankings._convert import as_rankings
 from trimrank.rankings._preferences import Preferences
 from trimrank.rankings._rankings import Rankings

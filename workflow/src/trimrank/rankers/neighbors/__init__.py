@@ -1,6 +1,6 @@
 """Rankers that combine the rankings of an object's nearest training rows."""
 
-from trimrank.rankers._neighbors._rankers import (
+from trimrank.rankers.neighbors._rankers import (
     MallowsNeighborsRanker,
     NearestNeighborRanker,
     PlackettLuceNeighborsRanker,

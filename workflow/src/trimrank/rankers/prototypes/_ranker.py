@@ -14,9 +14,9 @@ from trimrank.rankers._base import BaseRanker
 from trimrank.rankers._candidates import count_candidates, width_candidates
 from trimrank.rankers._feature_scale import FeatureScale
 from trimrank.rankers._pair_targets import Targets, mean_pair_weight
-from trimrank.rankers._smp._kernels import mean_preferences
-from trimrank.rankers._smp._mixture import Mixture, Problem, fit_mixture
-from trimrank.rankers._smp._search import choose_setting
+from trimrank.rankers.prototypes._kernels import mean_preferences
+from trimrank.rankers.prototypes._mixture import Mixture, Problem, fit_mixture
+from trimrank.rankers.prototypes._search import choose_setting
 from trimrank.rankings._convert import as_rankings
 from trimrank.rankings._preferences import Preferences
 from trimrank.rankings._rankings import Rankings

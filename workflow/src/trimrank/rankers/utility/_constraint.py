@@ -9,8 +9,8 @@ from trimrank._core.jit import kernel
 from trimrank._core.seeds import resolve_seed
 from trimrank._core.streams import new_stream
 from trimrank.rankers._base import BaseRanker
-from trimrank.rankers._examples import Examples, shuffle
 from trimrank.rankers._feature_scale import FeatureScale
+from trimrank.rankers.utility._examples import Examples, shuffle
 from trimrank.rankings._preferences import Preferences
 from trimrank.rankings._rankings import Rankings
 

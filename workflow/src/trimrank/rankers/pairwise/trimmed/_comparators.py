@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from trimrank._core.threads import slices, thread_map
-from trimrank.rankers._trimmed._lessons import Lessons, keep_rows, pair_of_rows
+from trimrank.rankers.pairwise.trimmed._lessons import Lessons, keep_rows, pair_of_rows
 from trimrank.rankings._pairs import PairRows
 from trimrank.trees._pair_forests import (
     Forests,

@@ -8,7 +8,7 @@ in least squares then picks among those votes. The forest is not kept.
 import numpy as np
 
 from trimrank._core.threads import slices
-from trimrank.rankers._trimmed._lessons import Lessons
+from trimrank.rankers.pairwise.trimmed._lessons import Lessons
 from trimrank.rankings._pairs import PairIndex
 from trimrank.rankings._preferences import Preferences
 from trimrank.rankings._rankings import Rankings

@@ -9,7 +9,7 @@ from trimrank._core.checks import check_choice, check_count
 from trimrank._core.seeds import derive_seed, resolve_seed
 from trimrank._core.threads import slices
 from trimrank.rankers._base import BaseRanker
-from trimrank.rankers._pairwise import PairwiseRanker
+from trimrank.rankers.pairwise._pairwise import PairwiseRanker
 from trimrank.rankings._pairs import PairIndex
 from trimrank.rankings._preferences import Preferences
 from trimrank.rankings._rankings import Rankings

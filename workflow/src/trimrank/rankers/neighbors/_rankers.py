@@ -11,8 +11,8 @@ from trimrank.metrics._scores import rank_loss_rows
 from trimrank.rankers._base import BaseRanker
 from trimrank.rankers._candidates import count_candidates
 from trimrank.rankers._feature_scale import FeatureScale
-from trimrank.rankers._neighbors._search import nearest_rows
-from trimrank.rankers._plackett_luce import Choices, local_strengths
+from trimrank.rankers.neighbors._search import nearest_rows
+from trimrank.rankers.utility._plackett_luce import Choices, local_strengths
 from trimrank.rankings._borda import default_order
 from trimrank.rankings._convert import scores_to_ranks
 from trimrank.rankings._rankings import Rankings

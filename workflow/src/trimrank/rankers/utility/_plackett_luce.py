@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from trimrank._core.jit import kernel
-from trimrank.rankers._linear_utility import LinearUtilityRanker, Loss
+from trimrank.rankers.utility._linear_utility import LinearUtilityRanker, Loss
 from trimrank.rankings._rankings import Rankings
 
 # A gamma prior of this many wins keeps the strength of a label that never wins above zero.

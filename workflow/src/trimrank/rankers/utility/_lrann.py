@@ -13,8 +13,8 @@ from trimrank._core.threads import thread_map
 from trimrank.metrics._scores import spearman_rows
 from trimrank.rankers._base import BaseRanker
 from trimrank.rankers._candidates import as_candidates
-from trimrank.rankers._examples import Examples
-from trimrank.rankers._network import Network, check_rate, random_layers, train_network
+from trimrank.rankers.utility._examples import Examples
+from trimrank.rankers.utility._network import Network, check_rate, random_layers, train_network
 from trimrank.rankings._convert import scores_to_ranks
 from trimrank.rankings._rankings import Rankings
 

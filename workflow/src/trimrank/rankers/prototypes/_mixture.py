@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 from scipy.special import softmax
 
 from trimrank.rankers._pair_targets import Targets
-from trimrank.rankers._smp import _kernels as kernels
+from trimrank.rankers.prototypes import _kernels as kernels
 
 # The weight, in observations, with which every entry is drawn towards the model of all objects.
 PRIOR_MASS = 0.1

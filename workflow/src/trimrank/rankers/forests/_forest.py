@@ -7,12 +7,12 @@ import numpy as np
 from trimrank._core.checks import check_choice, check_count, check_memory
 from trimrank._core.seeds import resolve_seed
 from trimrank.rankers._base import BaseRanker
-from trimrank.rankers._blend import NODE_SIZES, Blend, Grow, fit_blend
 from trimrank.rankers._decoder import Decoder, fit_decoder
 from trimrank.rankers._factors import fit_factors
-from trimrank.rankers._hodge import hodge_scores
 from trimrank.rankers._least_squares import residual_ranks
-from trimrank.rankers._utility import Scaling
+from trimrank.rankers.baselines._hodge import hodge_scores
+from trimrank.rankers.forests._blend import NODE_SIZES, Blend, Grow, fit_blend
+from trimrank.rankers.forests._utility import Scaling
 from trimrank.rankings._convert import as_rankings
 from trimrank.rankings._preferences import Preferences
 from trimrank.rankings._rankings import Rankings

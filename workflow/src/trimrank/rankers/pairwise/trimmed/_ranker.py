@@ -14,11 +14,11 @@ from trimrank._core.threads import slices
 from trimrank.rankers._base import BaseRanker
 from trimrank.rankers._decoder import Decoder, fit_decoder
 from trimrank.rankers._factors import MAX_DIMENSIONS, fit_factors
-from trimrank.rankers._hodge import hodge_scores
 from trimrank.rankers._least_squares import as_matrix, centre, centred_ranks, residual_ranks
-from trimrank.rankers._trimmed._choice import choose_pairs
-from trimrank.rankers._trimmed._comparators import LEADING_PAIRS, Trainer, cast_votes
-from trimrank.rankers._trimmed._lessons import Lessons
+from trimrank.rankers.baselines._hodge import hodge_scores
+from trimrank.rankers.pairwise.trimmed._choice import choose_pairs
+from trimrank.rankers.pairwise.trimmed._comparators import LEADING_PAIRS, Trainer, cast_votes
+from trimrank.rankers.pairwise.trimmed._lessons import Lessons
 from trimrank.rankings._borda import borda_scores
 from trimrank.rankings._convert import as_rankings
 from trimrank.rankings._preferences import Preferences

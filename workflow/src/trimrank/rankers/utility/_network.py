@@ -18,8 +18,8 @@ from trimrank._core.errors import InputError
 from trimrank._core.jit import fast_kernel, inlined
 from trimrank._core.lanes import aligned
 from trimrank._core.streams import new_stream
-from trimrank.rankers._examples import Examples, shuffle
 from trimrank.rankers._feature_scale import FeatureScale
+from trimrank.rankers.utility._examples import Examples, shuffle
 
 LANES = 8
 HALF, ONE = np.float32(0.5), np.float32(1)

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.optimize import nnls
 
 from trimrank._core.threads import slices
-from trimrank.rankers._utility import Outcomes, Utilities, fit_utilities, incidence
+from trimrank.rankers.forests._utility import Outcomes, Utilities, fit_utilities, incidence
 from trimrank.rankings._pairs import PairIndex
 from trimrank.rankings._preferences import Preferences
 from trimrank.rankings._rankings import Rankings

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from trimrank._core.threads import thread_map
-from trimrank.rankers._smp._mixture import Problem, Setting, fit_mixture
+from trimrank.rankers.prototypes._mixture import Problem, Setting, fit_mixture
 
 MOST_ROWS = 10_000
 N_FOLDS = 5

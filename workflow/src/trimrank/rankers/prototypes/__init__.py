@@ -1,5 +1,5 @@
 """SMP-Rank: `_kernels` takes the steps, `_mixture` holds a model, `_search` chooses its sizes."""
 
-from trimrank.rankers._smp._ranker import SMPRanker
+from trimrank.rankers.prototypes._ranker import SMPRanker
 
 __all__ = ["SMPRanker"]

@@ -1,0 +1,1 @@
+"""Rankers that ignore the features."""

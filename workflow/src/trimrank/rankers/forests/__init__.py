@@ -1,0 +1,1 @@
+"""Rankers whose trees predict whole rankings."""

@@ -1,0 +1,1 @@
+"""Rankers that learn one comparator for each pair of labels, or for a few pairs."""

@@ -1,0 +1,1 @@
+"""Rankers that learn a utility for each label, linear or by a network."""
