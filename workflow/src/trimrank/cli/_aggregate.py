@@ -1,6 +1,6 @@
 """`trimrank aggregate`."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 
 import numpy as np
 import pandas as pd
@@ -8,9 +8,29 @@ import pandas as pd
 from trimrank._core.checks import check_choice
 from trimrank.aggregation._aggregate import METHODS, aggregate
 from trimrank.aggregation._consensus import CONSENSUS_METHODS, consensus, count_wins
+from trimrank.cli._arguments import DATA_HELP, add_common, add_output, add_seed
 from trimrank.cli._console import check_output, given_options, read_data, ticking
 from trimrank.io._write import write_table
 from trimrank.rankings._convert import as_rankings
+
+EXAMPLES = (
+    "election.soi --unranked last",
+    "drinks.csv --method borda",
+)
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    """Declare the command's arguments."""
+    parser.add_argument("data", metavar="FILE", help=DATA_HELP)
+    parser.add_argument(
+        "--method",
+        default="local_search",
+        help="local_search (the default) looks for the order that agrees with most pairwise "
+        "preferences, kemeny proves it, and borda is quickest; docs/commands.md lists all",
+    )
+    add_seed(parser)
+    add_output(parser)
+    add_common(parser, cores=False)
 
 
 def run(arguments: Namespace) -> None:

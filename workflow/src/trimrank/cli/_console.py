@@ -13,6 +13,7 @@ from typing import Any
 
 from tqdm import tqdm
 
+from trimrank._core.errors import InputError
 from trimrank.io._options import ReadOptions
 from trimrank.io._read import RankingData, read
 
@@ -86,9 +87,9 @@ def check_output(arguments: Namespace) -> None:
     output = Path(arguments.output).resolve()
     for name in ("data", "features", "model"):
         if (given := getattr(arguments, name, None)) and Path(given).resolve() == output:
-            raise ValueError(f"{arguments.output} is also an input. Choose another name for -o.")
+            raise InputError(f"{arguments.output} is also an input. Choose another name for -o.")
     if output.is_dir():
-        raise ValueError(f"{arguments.output} is a folder. Give -o the name of a file.")
+        raise InputError(f"{arguments.output} is a folder. Give -o the name of a file.")
     folder = next(parent for parent in output.parents if parent.exists())
     if not output.exists() and not (folder.is_dir() and os.access(folder, os.W_OK)):
         raise OSError(f"{folder} is not a folder that you can write to")
@@ -100,7 +101,7 @@ def load_model(arguments: Namespace) -> Any:
 
     model = load(arguments.model)
     if not hasattr(model, "labels_"):
-        raise ValueError(f"{arguments.model}: the model was saved before it was fitted.")
+        raise InputError(f"{arguments.model}: the model was saved before it was fitted.")
     ranker = getattr(model, "ranker_", model)
     if hasattr(ranker, "n_jobs"):
         ranker.n_jobs = arguments.cores or -1

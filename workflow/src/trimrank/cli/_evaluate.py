@@ -1,11 +1,13 @@
 """`trimrank evaluate`."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from trimrank._core.errors import InputError
+from trimrank.cli._arguments import DATA_HELP, add_common, add_output
 from trimrank.cli._console import (
     check_output,
     given_options,
@@ -19,6 +21,19 @@ from trimrank.io._objects import match_names, model_features
 from trimrank.io._options import flag
 from trimrank.io._write import write_table
 from trimrank.metrics._scores import METRICS
+
+EXAMPLES = (
+    "drinks.model held-out.csv",
+    "films.model new-ratings.csv --features users.csv",
+)
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    """Declare the command's arguments."""
+    parser.add_argument("model", metavar="MODEL", help="a file that `trimrank fit` wrote")
+    parser.add_argument("data", metavar="DATA", help=DATA_HELP)
+    add_output(parser)
+    add_common(parser, cores=True)
 
 
 def run(arguments: Namespace) -> None:
@@ -36,7 +51,7 @@ def run(arguments: Namespace) -> None:
         blocks.append(pd.DataFrame({name: score(truth, ranks) for name, score in METRICS.items()}))
     scores = pd.concat(blocks).dropna(how="all")
     if scores.empty:
-        raise ValueError(f"{arguments.data}: no row puts one label before another.")
+        raise InputError(f"{arguments.data}: no row puts one label before another.")
     means = pd.DataFrame([{"objects": len(scores), **scores.mean().round(6)}])
     write_table([means], arguments.output)
 
@@ -61,7 +76,7 @@ def _label_columns(arguments: Namespace, model: Any, names: tuple[Any, ...]) -> 
     columns = np.array(match_names(names, model.labels_.tolist()))
     unknown = [name for name, column in zip(names, columns, strict=True) if column < 0]
     if len(unknown) == len(names):
-        raise ValueError(
+        raise InputError(
             f"{arguments.data} ranks {listed(names, 4)}, but the model knows {listed(model.labels_, 4)}."
         )
     if unknown:

@@ -1,7 +1,7 @@
 """`trimrank fit`."""
 
 import time
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -9,18 +9,55 @@ from typing import Any
 import yaml
 
 import trimrank
+from trimrank._core.errors import InputError
+from trimrank.cli._arguments import DATA_HELP, add_common, add_seed, whole
 from trimrank.cli._console import check_output, given_options, read_data, tell, ticking
 from trimrank.io._limits import counted, listed
 from trimrank.rankings._preferences import Preferences
 
+RANKERS = [name for name in trimrank.__all__ if name.endswith("Ranker")]
 _REMEMBERED = ("shape", "labels", "columns", "best", "zero", "unranked", "separator", "id")
+
+EXAMPLES = (
+    "drinks.csv -o drinks.model",
+    "survey.xlsx --labels tea:juice --pairs 5 -o survey.model",
+    "ratings.csv --features users.csv --pairs 4000 -o films.model",
+    "drinks.csv --ranker SMPRanker -o drinks.model",
+)
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    """Declare the command's arguments."""
+    parser.add_argument("data", metavar="DATA", help=DATA_HELP)
+    parser.add_argument("-o", "--output", metavar="MODEL", required=True, help="the file to write")
+    parser.add_argument(
+        "--pairs",
+        metavar="T",
+        type=lambda text: text if text == "auto" else whole(0)(text),
+        help="use TrimmedRanker with T pairwise comparators, or with as few as will do (auto)",
+    )
+    parser.add_argument(
+        "--ranker",
+        metavar="NAME",
+        choices=RANKERS,
+        help=f"ForestRanker by default; one of {', '.join(RANKERS)}",
+    )
+    parser.add_argument(
+        "--set",
+        metavar="NAME=VALUE",
+        action="append",
+        default=[],
+        help="a parameter of the ranker; may be repeated",
+    )
+    add_seed(parser)
+    add_common(parser, cores=True)
 
 
 def run(arguments: Namespace) -> None:
     """Read, fit and save."""
     check_output(arguments)
     if Path(arguments.output).exists() and not Path(arguments.output).is_file():
-        raise ValueError(f"{arguments.output} is not a regular file. Choose another name for -o.")
+        raise InputError(f"{arguments.output} is not a regular file. Choose another name for -o.")
     options = given_options(arguments)
     data = read_data(arguments, options)
 
@@ -55,12 +92,12 @@ def _make_ranker(arguments: Namespace) -> Any:
     settings = {key: value for key, value in settings.items() if key in known}
     if arguments.pairs is not None:
         if "n_pairs" not in known:
-            raise ValueError(f"--pairs is for TrimmedRanker, not for {name}.")
+            raise InputError(f"--pairs is for TrimmedRanker, not for {name}.")
         settings["n_pairs"] = arguments.pairs
     for setting in arguments.set:
         key, equals, text = setting.partition("=")
         if not equals or key not in known:
-            raise ValueError(
+            raise InputError(
                 f"--set {setting}: write NAME=VALUE. The parameters of {name} are "
                 f"{', '.join(known) or 'none'}."
             )

@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from string import Template
 from textwrap import indent
@@ -10,7 +10,9 @@ from typing import Any
 
 import yaml
 
+from trimrank._core.errors import InputError
 from trimrank._core.files import write_text
+from trimrank.cli._arguments import DATA_HELP, add_common
 from trimrank.cli._console import check_output, given_options, read_data, tell
 from trimrank.cli._study import DEFAULT_CONFIG
 from trimrank.study._layout import ROOT
@@ -59,6 +61,26 @@ $full_rpc
 _FULL_RPC = "Full RPC: {class: trimrank.PairwiseRanker}"
 _MOST_PAIRS_FOR_FULL_RPC = 2000
 
+EXAMPLES = (
+    "drinks.csv && trimrank study --cores all",
+    "ratings.csv --features users.csv -o films.yaml",
+    "--example",
+)
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    """Declare the command's arguments."""
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument("data", metavar="DATA", nargs="?", help=DATA_HELP)
+    source.add_argument(
+        "--example", action="store_true", help="copy a small invented data set here, and use that"
+    )
+    parser.add_argument(
+        "-o", "--output", metavar="CONFIG", default="study.yaml", help="study.yaml by default"
+    )
+    parser.add_argument("--force", action="store_true", help="overwrite existing files")
+    add_common(parser, cores=False)
+
 
 def run(arguments: Namespace) -> None:
     """Read the data once, so that the config is known to work, and write it."""
@@ -66,7 +88,7 @@ def run(arguments: Namespace) -> None:
     copies = [file for file in _EXAMPLE.iterdir() if file.is_file()] if arguments.example else []
     for target in [Path(arguments.output), *(Path(file.name) for file in copies)]:
         if target.exists() and not arguments.force:
-            raise ValueError(f"{target} exists. Pass --force to overwrite it.")
+            raise InputError(f"{target} exists. Pass --force to overwrite it.")
     for file in copies:
         write_text(file.name, file.read_text(encoding="utf-8"))
     arguments.data = arguments.data or "drinks.csv"

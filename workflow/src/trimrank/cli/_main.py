@@ -5,21 +5,25 @@ import os
 import signal
 import sys
 import tempfile
+import traceback
 import warnings
+from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from enum import IntEnum
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from trimrank import __version__
+from trimrank._core.errors import InputError
 from trimrank.cli._parser import build_parser
 
 
 class Exit(IntEnum):
-    """Exit codes. An unforeseen error, like a failed study, gives 1; bad arguments give 2."""
+    """Exit codes. A failed study also gives 1, and bad arguments give 2."""
 
     OK = 0
+    BUG = 1
     BAD_INPUT = 3
     NO_RESOURCES = 4
     INTERRUPTED = 128 + signal.SIGINT
@@ -30,21 +34,19 @@ class Exit(IntEnum):
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command that `argv` (by default the process's arguments) names."""
     argv = list(sys.argv[1:] if argv is None else argv)
-    # Everything after `study` is Snakemake's, so argparse must not see it.
-    passed_on = argv[1:] if argv[:1] == ["study"] and argv[1:] not in (["-h"], ["--help"]) else []
-    arguments = build_parser().parse_args(argv[: len(argv) - len(passed_on)])
-    arguments.snakemake = passed_on
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
+    arguments = None
     try:
         with _tidy_process(), _somewhere_to_compile():
-            import_module(f"trimrank.cli._{arguments.command}").run(arguments)
+            arguments = _parse(argv)
+            if isinstance(sys.stdout, io.TextIOWrapper):
+                sys.stdout.reconfigure(encoding="utf-8")
+            arguments.run(arguments)
     except KeyboardInterrupt:
         return _fail("interrupted.", Exit.INTERRUPTED)
     except BrokenPipeError:
         _discard_output()
         return Exit.CLOSED_PIPE
-    except ValueError as error:
+    except InputError as error:
         if os.environ.get("TRIMRANK_TRACEBACK"):
             raise
         return _fail(str(error), Exit.BAD_INPUT)
@@ -56,7 +58,21 @@ def main(argv: Sequence[str] | None = None) -> int:
             _discard_output()
         cause = error.strerror or error
         return _fail(f"cannot write {target or 'the output'}: {cause}.", Exit.NO_RESOURCES)
+    except Exception:
+        traceback.print_exc()
+        return _fail(
+            f"this is a bug in trimrank {__version__}, not a fault of your input. "
+            "Please report it with the lines above.",
+            Exit.BUG,
+        )
     return Exit.OK
+
+
+def _parse(argv: list[str]) -> Namespace:
+    # Everything after `study` is Snakemake's, so argparse must not see it.
+    passed_on = argv[1:] if argv[:1] == ["study"] and argv[1:] not in (["-h"], ["--help"]) else []
+    parser = build_parser(next((word for word in argv if not word.startswith("-")), None))
+    return parser.parse_args(argv[: len(argv) - len(passed_on)], Namespace(snakemake=passed_on))
 
 
 @contextmanager

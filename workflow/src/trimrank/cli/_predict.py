@@ -1,11 +1,12 @@
 """`trimrank predict`."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
 
+from trimrank.cli._arguments import add_common, add_output, whole
 from trimrank.cli._console import (
     check_output,
     given_options,
@@ -14,8 +15,24 @@ from trimrank.cli._console import (
     tell_reading,
 )
 from trimrank.io._objects import read_objects
-from trimrank.io._options import ReadOptions
+from trimrank.io._options import FILE_OPTIONS, ReadOptions
 from trimrank.io._write import write_table
+
+EXAMPLES = (
+    "drinks.model guests.csv > ranks.csv",
+    "films.model users.csv --top 10 -o recommended.xlsx",
+)
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    """Declare the command's arguments."""
+    parser.add_argument("model", metavar="MODEL", help="a file that `trimrank fit` wrote")
+    parser.add_argument("data", metavar="DATA", help="a table with the model's feature columns")
+    parser.add_argument(
+        "-k", "--top", metavar="K", type=whole(1), help="write the best K labels, not all ranks"
+    )
+    add_output(parser)
+    add_common(parser, cores=True, reading=("id", *FILE_OPTIONS))
 
 
 def run(arguments: Namespace) -> None:

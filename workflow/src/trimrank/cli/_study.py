@@ -3,12 +3,13 @@
 import os
 import socket
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
 
+from trimrank._core.errors import InputError
 from trimrank._core.files import write_text
 from trimrank.study._layout import ROOT
 
@@ -17,6 +18,19 @@ _LOCKS = Path(".snakemake/locks")
 _LAST_HOST = Path(".snakemake/trimrank-host")
 _CONFIG_FLAGS = ("--configfile", "--configfiles")
 _CORE_FLAGS = ("--cores", "-c", "--jobs", "-j", "--profile")
+
+EXAMPLES = (
+    "--cores all                          # study.yaml if it is here, else the demo",
+    "--cores 2 --configfile films.yaml",
+    "--cores all --configfile thesis      # a packaged config",
+    "--profile slurm                      # a packaged profile",
+    "--dry-run",
+)
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    """Declare the command's arguments."""
+    parser.usage = "trimrank study [SNAKEMAKE ARGUMENTS]"
 
 
 def run(arguments: Namespace) -> None:
@@ -63,7 +77,7 @@ def _packaged(flag: str, name: str) -> str:
         candidates = [ROOT / "config" / f"{name}.yaml", ROOT / "config" / name, ROOT / name]
         candidates = [file for file in candidates if file.is_file()]
         if not candidates and Path(name).suffix in (".yaml", ".yml", ".json"):
-            raise ValueError(f"{name}: there is no such config. `trimrank init` writes one.")
+            raise InputError(f"{name}: there is no such config. `trimrank init` writes one.")
     elif flag == "--profile":
         settings = Path(os.environ.get("XDG_CONFIG_HOME") or "~/.config").expanduser()
         if not Path(name).exists() and not (settings / "snakemake" / name).exists():
