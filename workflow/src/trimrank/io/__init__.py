@@ -8,6 +8,7 @@ _HOMES = {
     "TableRanker": "_table_ranker",
     "load": "_models",
     "read": "_read",
+    "read_test": "_objects",
     "save": "_models",
 }
 __all__ = sorted(_HOMES)

@@ -1,5 +1,6 @@
 """New objects for a fitted model: finding its features and its labels in another file."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +12,10 @@ from trimrank.io._layout import find_id, find_layout
 from trimrank.io._limits import DataError, counted, listed, quoted
 from trimrank.io._options import ReadOptions
 from trimrank.io._preflib import is_preflib
-from trimrank.io._read import read
+from trimrank.io._read import RankingData, read
 from trimrank.io._table import plain_name, read_table
 from trimrank.io._text import read_bytes
+from trimrank.rankings._rankings import Rankings
 
 
 def read_objects(
@@ -46,6 +48,28 @@ def read_objects(
     lines = [f"{path}: {table.kind}", f"{counted(len(X), 'object')}, {ids}"]
     lines.append(f"{counted(X.shape[1], 'feature')}: {listed(X.columns)}".removesuffix(": "))
     return X, "\n  ".join(lines), table.notes
+
+
+def read_test(path: str, model: Any, **options: Any) -> RankingData:
+    """Known rankings, read as the model's were: its features, and its labels before any others."""
+    if not options.keys() & {"shape", "labels", "columns"}:
+        options = getattr(model, "read_options_", {}) | options
+    data = read(path, **options)
+    names, known = list(data.Y.names or ()), model.labels_.tolist()
+    columns = np.array(match_names(names, known))
+    if model.labels_.dtype.kind in "iu" and len(names) == len(known):
+        columns = np.arange(len(names))
+    if (columns < 0).all():
+        raise DataError(f"{path} ranks {listed(names, 4)}, but the model knows {listed(known, 4)}.")
+    unknown = [name for name, column in zip(names, columns, strict=True) if column < 0]
+    columns[columns < 0] = len(known) + np.arange(len(unknown))
+    Y: Any = data.Y
+    if isinstance(Y, Rankings):
+        Y = Y.from_records(Y.objects, columns[Y.labels], Y.ranks, len(Y), names=known + unknown)
+    else:
+        pairs = columns[Y.winners], columns[Y.losers]
+        Y = Y.from_records(Y.objects, *pairs, Y.weights, len(Y), names=known + unknown)
+    return replace(data, X=model_features(data.X, model, path), Y=Y)
 
 
 def model_features(X: pd.DataFrame, model: Any, source: str) -> pd.DataFrame:

@@ -49,6 +49,8 @@ class RankingData:
     shape: str
     summary: str
     notes: tuple[str, ...]
+    weights: np.ndarray | None = None
+    duels: Any = None
 
 
 def read(path: str | os.PathLike[str], **options: Any) -> RankingData:

@@ -59,26 +59,33 @@ class TableRanker(BaseEstimator):
 
     def predict(self, X: Any) -> np.ndarray:
         """Integer ranks 1..N of shape (n, N), with columns as in `labels_`."""
-        numbers = self._encode(X)
+        numbers = self.encode(X)
         return self.ranker_.predict(numbers)
 
     @available_if(lambda self: hasattr(self.ranker, "predict_scores"))
     def predict_scores(self, X: Any) -> np.ndarray:
         """Scores of shape (n, N); higher is better."""
-        numbers = self._encode(X)
+        numbers = self.encode(X)
         return self.ranker_.predict_scores(numbers)
 
     def predict_top(self, X: Any, k: int = 1) -> np.ndarray:
         """The best `k` labels of each object, of shape (n, min(k, N))."""
-        numbers = self._encode(X)
+        numbers = self.encode(X)
         return self.ranker_.predict_top(numbers, k)
 
     def score(self, X: Any, Y: Any) -> float:
         """Mean Spearman correlation between `Y` and the prediction."""
-        numbers = self._encode(X)
+        numbers = self.encode(X)
         return self.ranker_.score(numbers, Y)
 
-    def _encode(self, X: Any) -> np.ndarray:
+    @property
+    def encoded_columns_(self) -> dict[str, slice]:
+        """Where each column of the table lies among those of `encode`; unused ones are empty."""
+        ends = np.cumsum([code.width for code in self.codes_]).tolist()
+        return {c.name: slice(end - c.width, end) for c, end in zip(self.codes_, ends, strict=True)}
+
+    def encode(self, X: Any) -> np.ndarray:
+        """The numbers that `ranker_` sees."""
         check_is_fitted(self)
         X, names = pd.DataFrame(X).rename(columns=str), self.feature_names_in_.tolist()
         if absent := [name for name in names if name not in X]:
