@@ -1,7 +1,13 @@
 """One order from a matrix of pairwise weights, or from several rankings."""
 
 from trimrank.aggregation._aggregate import METHODS, aggregate
-from trimrank.aggregation._consensus import CONSENSUS_METHODS, consensus, fit_mallows
+from trimrank.aggregation._buckets import aggregate_with_ties
+from trimrank.aggregation._consensus import (
+    CONSENSUS_METHODS,
+    consensus,
+    consensus_with_ties,
+    fit_mallows,
+)
 from trimrank.aggregation._exact import TimeLimitWarning
 
 __all__ = [
@@ -9,6 +15,8 @@ __all__ = [
     "METHODS",
     "TimeLimitWarning",
     "aggregate",
+    "aggregate_with_ties",
     "consensus",
+    "consensus_with_ties",
     "fit_mallows",
 ]

@@ -77,8 +77,7 @@ def aggregate(
     batch = matrices if matrices.ndim == 3 else matrices[None]
     n_matrices, n_labels, _ = batch.shape
     draws = 10 * n_labels if n_draws is None else check_count("n_draws", n_draws)
-    if not (isinstance(effort, Real) and 0 <= effort < np.inf):
-        raise InputError(f"effort must be a finite number from 0, not {effort!r}.")
+    check_effort(effort)
     seconds = np.inf if time_limit is None else time_limit
     if not (isinstance(seconds, Real) and seconds >= 0):
         raise InputError(f"time_limit must be None or seconds from 0, not {time_limit!r}.")
@@ -106,6 +105,13 @@ def aggregate(
             stacklevel=2,
         )
     return orders if matrices.ndim == 3 else orders[0]
+
+
+def check_effort(effort: Any) -> float:
+    """Return `effort` if it is a finite number from 0."""
+    if not (isinstance(effort, Real) and 0 <= float(effort) < np.inf):
+        raise InputError(f"effort must be a finite number from 0, not {effort!r}.")
+    return float(effort)
 
 
 def _heuristic_orders(

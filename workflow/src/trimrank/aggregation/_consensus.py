@@ -9,6 +9,7 @@ from trimrank._core.errors import InputError
 from trimrank._core.jit import kernel
 from trimrank._core.seeds import resolve_seed
 from trimrank.aggregation._aggregate import aggregate
+from trimrank.aggregation._buckets import aggregate_with_ties
 from trimrank.aggregation._construct import best_first
 from trimrank.aggregation._mallows import concentration, mallows_centres
 from trimrank.aggregation._margins import order_value, to_margins
@@ -75,6 +76,21 @@ def consensus(
     margins = to_margins(wins[None])
     start = max(pivoted, _pick_a_perm(rankings, seed), key=lambda o: order_value(margins[0], o))
     return improve(margins, start[None], effort=0, seed=seed)[0]
+
+
+def consensus_with_ties(Y: Any, *, effort: float = 1.0, random_state: Any = 0) -> np.ndarray:
+    """The ranks with ties, of shape (N,), that agree best with the rankings `Y` by tau_x.
+
+    Examples
+    --------
+    >>> consensus_with_ties([[1, 1, 2], [1, 1, 2], [1, 2, 3]])
+    array([1, 1, 3])
+    """
+    rankings = _checked(Y)
+    wins = count_wins(rankings)
+    is_ranked = rankings.to_sparse().sign()
+    ties = (is_ranked.T @ is_ranked).toarray() - wins - wins.T
+    return aggregate_with_ties(wins, ties, effort=effort, random_state=random_state)
 
 
 def fit_mallows(Y: Any) -> tuple[np.ndarray, float]:

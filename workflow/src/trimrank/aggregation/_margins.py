@@ -15,7 +15,7 @@ from trimrank._core.errors import InputError
 from trimrank._core.jit import kernel
 
 
-def as_matrices(P: Any) -> np.ndarray:
+def as_matrices(P: Any, name: str = "P") -> np.ndarray:
     """`P` as a numeric array of shape (N, N) or (n, N, N)."""
     if hasattr(P, "toarray"):
         P = P.toarray()
@@ -26,17 +26,17 @@ def as_matrices(P: Any) -> np.ndarray:
         if matrices.dtype.kind not in "biufc":
             matrices = matrices.astype(np.float64)
     except (TypeError, ValueError) as error:
-        raise InputError(f"P must be a square matrix of numbers: {error}") from None
+        raise InputError(f"{name} must be a square matrix of numbers: {error}") from None
     if matrices.dtype.kind == "c":
-        raise InputError("P must hold real weights, not complex numbers.")
+        raise InputError(f"{name} must hold real weights, not complex numbers.")
     if matrices.ndim not in (2, 3) or matrices.shape[-1] != matrices.shape[-2]:
         raise InputError(
-            f"P must be square, of shape (N, N) or (n, N, N) for N labels, not {matrices.shape}."
+            f"{name} must be square, of shape (N, N) or (n, N, N) for N labels, not {matrices.shape}."
         )
     return matrices
 
 
-def clean_weights(matrices: np.ndarray, first: int | None) -> np.ndarray:
+def clean_weights(matrices: np.ndarray, first: int | None, name: str = "P") -> np.ndarray:
     """A float64 copy of a batch with a zero diagonal. `first` is where it lies in the user's batch."""
     weights = np.array(matrices, dtype=np.float64, order="C")
     labels = np.arange(weights.shape[-1])
@@ -46,7 +46,7 @@ def clean_weights(matrices: np.ndarray, first: int | None) -> np.ndarray:
         place = f"{row}, {column}" if first is None else f"{first + at}, {row}, {column}"
         weight = weights[at, row, column]
         raise InputError(
-            f"P[{place}] is {'NaN' if np.isnan(weight) else weight}, which is not a weight. Use a "
+            f"{name}[{place}] is {'NaN' if np.isnan(weight) else weight}, which is not a weight. Use a "
             "finite number that is not negative, and 0 in both directions for a missing pair."
         )
     return weights
