@@ -1,7 +1,7 @@
 """A data set in memory."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
@@ -19,5 +19,10 @@ class Dataset:
     def __len__(self) -> int:
         return len(self.X)
 
-    def __getitem__(self, rows: Any) -> "Dataset":
-        return Dataset(self.X[rows], self.Y[rows], self.feature_names)
+    def __getitem__(self, rows: Any) -> Self:
+        per_object: dict[str, Any] = {
+            name: value[rows]
+            for name, value in vars(self).items()
+            if isinstance(value, np.ndarray | Rankings)
+        }
+        return replace(self, **per_object)

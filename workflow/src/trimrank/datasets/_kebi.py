@@ -1,4 +1,4 @@
-"""The 21 label-ranking benchmarks of the KEBI repository."""
+"""The 21 label-ranking benchmarks of the KEBI repository, and 15 with ties in the same layout."""
 
 import os
 from pathlib import Path
@@ -9,6 +9,7 @@ import pandas as pd
 from trimrank._core.checks import check_choice
 from trimrank._core.errors import InputError
 from trimrank.datasets._dataset import Dataset
+from trimrank.datasets._scored import prefers_something
 from trimrank.rankings._convert import as_rankings
 from trimrank.rankings._tables import numeric_table
 
@@ -19,6 +20,11 @@ SEMI_SYNTHETIC_SETS = (
 YEAST_SETS = ("cold", "diau", "dtt", "heat", "spo")
 KEBI_SETS = SEMI_SYNTHETIC_SETS + YEAST_SETS
 READINGS = ("ranks", "orders")
+TIED_SETS = (
+    *("authorship", "blocks", "breast", "ecoli", "glass", "iris", "letter", "libras"),
+    *("pendigits", "satimage", "segment", "vehicle", "vowel", "wine", "yeast"),
+)
+_ADVICE = "The file may be damaged: fetch it again."
 
 
 def load_kebi(folder: str | os.PathLike[str], name: str, reading: str = "ranks") -> Dataset:
@@ -38,8 +44,32 @@ def load_kebi(folder: str | os.PathLike[str], name: str, reading: str = "ranks")
     check_choice("name", name, KEBI_SETS)
     check_choice("reading", reading, READINGS)
     path = Path(folder) / "kebi" / f"{name}.csv"
+    X, places, feature_names = _read(path)
+    n_labels = places.shape[1]
+    bad = (np.sort(places, axis=1) != np.arange(1, n_labels + 1)).any(axis=1)
+    if bad.any():
+        raise InputError(
+            f"{path}, line {bad.argmax() + 2}: the L columns must hold each of 1 to {n_labels} "
+            f"once. {_ADVICE}"
+        )
+    ranks = places if reading == "ranks" else np.argsort(places, axis=1) + 1
+    return Dataset(X, as_rankings(ranks), feature_names)
+
+
+def load_tied(folder: str | os.PathLike[str], name: str) -> Dataset:
+    """Read `<folder>/plr/<name>.csv`, one of the `TIED_SETS` of Alfaro, Aledo and Gámez (2021).
+
+    The header is `A1..Ad,L1..LN`. Column Lj holds the rank of label j, and equal ranks tie.
+    """
+    check_choice("name", name, TIED_SETS)
+    X, ranks, feature_names = _read(Path(folder) / "plr" / f"{name}.csv")
+    data = Dataset(X, as_rankings(ranks), feature_names)
+    return data[prefers_something(data.Y)]
+
+
+def _read(path: Path) -> tuple[np.ndarray, np.ndarray, tuple[str, ...]]:
     if not path.is_file():
-        raise FileNotFoundError(f"{path} is missing. Put the KEBI set {name!r} there.")
+        raise FileNotFoundError(f"{path} is missing. Put the publisher's file there, unchanged.")
     try:
         table = pd.read_csv(path, index_col=False)
     except ValueError as error:
@@ -48,17 +78,8 @@ def load_kebi(folder: str | os.PathLike[str], name: str, reading: str = "ranks")
     if features.empty or labels.empty or features.shape[1] + labels.shape[1] != table.shape[1]:
         raise InputError(f"{path} must have the header A1..Ad,L1..LN and at least one row.")
 
-    advice = "The file may be damaged: fetch it again."
     X, places = (
-        numeric_table(part, str(path), "a number", advice, minimum=-1e38, allow_nan=False)[0]
+        numeric_table(part, str(path), "a number", _ADVICE, minimum=-1e38, allow_nan=False)[0]
         for part in (features, labels)
     )
-    n_labels = places.shape[1]
-    bad = (np.sort(places, axis=1) != np.arange(1, n_labels + 1)).any(axis=1)
-    if bad.any():
-        raise InputError(
-            f"{path}, line {bad.argmax() + 2}: the L columns must hold each of 1 to {n_labels} "
-            f"once. {advice}"
-        )
-    ranks = places if reading == "ranks" else np.argsort(places, axis=1) + 1
-    return Dataset(X, as_rankings(ranks), tuple(features.columns))
+    return X, places, tuple(features.columns)
