@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from trimrank.study._layout import ROOT
-from trimrank.study.published._manifest import MANIFEST, PUBLISHED
+from trimrank.study.published.manifest import MANIFEST, PUBLISHED
 
 _NUMBER = re.compile(r"(?<![\w.])−?(?:\d+(?:,\d{3})*(?:\.\d+)?|\.\d+)")
 

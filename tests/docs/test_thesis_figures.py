@@ -2,8 +2,8 @@ import pandas as pd
 
 from quoting import quotes, rows, table
 from trimrank.study._layout import ROOT
-from trimrank.study._store import read_frame
-from trimrank.study.published._manifest import PUBLISHED
+from trimrank.study.published.manifest import PUBLISHED
+from trimrank.study.store import read_frame
 
 PAGE, SETS = "docs/thesis.md", ["OMIB", "Sushi_0", "Sushi_3", "MovieLens"]
 CARD = table("thesis", "scorecard")

@@ -3,8 +3,11 @@ import pytest
 
 from naive import aggregation as naive
 from trimrank import aggregate
-from trimrank.study._plan import Plan
-from trimrank.study.aggregation import benchmark, claims, display, experiment
+from trimrank.study.benchmarks import aggregation as benchmark
+from trimrank.study.evaluate import aggregators as experiment
+from trimrank.study.plan import Plan
+from trimrank.study.present import speed
+from trimrank.study.present.aggregation import claims, display
 
 SMALL = {"sizes": [4, 9, 12], "n_matrices": 120, "exact_labels": 9, "seed": 0}
 
@@ -86,6 +89,6 @@ def test_the_plan_adds_lolib_only_when_it_is_there(lolib):
 
 def test_the_benchmark_says_why_the_peer_is_missing():
     timings = benchmark.measure([3], n_rankings=1, n_problems=2, with_peer=False, seed=0)
-    row = benchmark.table(timings).iloc[0]
+    row = speed.consensus_times(timings).iloc[0]
     assert row["Pairs reversed"] == 0
     assert "corankco is not installed" in row["BioConsert"]

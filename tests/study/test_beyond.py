@@ -5,12 +5,13 @@ import yaml
 
 from trimrank.datasets import make_omib
 from trimrank.study._layout import RESOURCES
-from trimrank.study._plan import Plan
-from trimrank.study.beyond import claims, design, figures, tables
-from trimrank.study.beyond.data import make_split, spoil
-from trimrank.study.beyond.design import FOREST, FULL, PRIOR, SMP, TRIMMED
-from trimrank.study.beyond.evaluate import run_trials
-from trimrank.study.comparison.statistics import Interval
+from trimrank.study.evaluate.held_out import run_trials
+from trimrank.study.evaluate.splits import make_split, spoil
+from trimrank.study.plan import Plan
+from trimrank.study.planning import beyond as design
+from trimrank.study.planning.beyond import FOREST, FULL, PRIOR, SMP, TRIMMED
+from trimrank.study.present.beyond import claims, figures, tables
+from trimrank.study.statistics.inference import Interval
 
 TINY = {"source": "omib", "options": {"n_objects": 120}, "n_test": 40}
 TITLES = {"tiny": "Tiny"}

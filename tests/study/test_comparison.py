@@ -8,10 +8,12 @@ from scipy import stats
 from trimrank import Preferences
 from trimrank.datasets._bundled import load_bundled
 from trimrank.rankings import as_rankings
-from trimrank.study.comparison import Comparison, Condition, Source, display, statistics
-from trimrank.study.comparison.cross_validation import cross_validate, run_job, trials
-from trimrank.study.comparison.deletion import delete
-from trimrank.study.comparison.methods import build
+from trimrank.study.evaluate.corrupt import delete
+from trimrank.study.evaluate.estimators import build
+from trimrank.study.evaluate.loop import cross_validate, run_job, trials
+from trimrank.study.planning.comparison import Comparison, Condition, Source
+from trimrank.study.present import comparison as display
+from trimrank.study.statistics import inference as statistics
 
 MEAN, LINEAR = {"class": "trimrank.MeanOrderRanker"}, {"class": "trimrank.LogLinearRanker"}
 CONDITIONS = [Condition(), Condition(0.3), Condition(missing_preferences=0.3)]

@@ -3,9 +3,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from trimrank.study._code import code_files
 from trimrank.study._layout import ROOT
-from trimrank.study._plan import Plan
+from trimrank.study.plan import Plan
+from trimrank.study.planning.code import code_files
 
 THESIS = {"study": "thesis", "thesis": {}}
 

@@ -6,11 +6,12 @@ from hypothesis import strategies as st
 from sklearn.svm import SVC
 
 from trimrank.study._layout import RESOURCES
-from trimrank.study._plan import Plan
-from trimrank.study.comparison.cross_validation import run_job
-from trimrank.study.poster import checks, display
-from trimrank.study.poster.design import COMPARED, OTHERS
-from trimrank.study.poster.svm import CappedSVM
+from trimrank.study.evaluate.loop import run_job
+from trimrank.study.evaluate.svm import CappedSVM
+from trimrank.study.plan import Plan
+from trimrank.study.planning.poster import COMPARED, OTHERS
+from trimrank.study.present.poster import claims as checks
+from trimrank.study.present.poster import display
 
 PRINTED, WINS = RESOURCES / "poster-table-1.csv", RESOURCES / "poster-wins.csv"
 

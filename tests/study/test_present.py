@@ -3,9 +3,9 @@ import html
 import pandas as pd
 import pytest
 
-from trimrank.study._store import read_arrays, read_frame, write_arrays, write_frame
-from trimrank.study.present._tables import write_table
-from trimrank.study.present._theme import new_figure, write_figure
+from trimrank.study.present.formats import write_table
+from trimrank.study.present.theme import new_figure, write_figure
+from trimrank.study.store import read_arrays, read_frame, write_arrays, write_frame
 
 HOSTILE = ["=1+1", "<script>", "a_b & 50%", "$x$", "a|b", "寿司"]
 

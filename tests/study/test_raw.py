@@ -7,7 +7,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
-from trimrank.study._raw import fetch, provide
+from trimrank.study.sources.raw import fetch, provide
 
 CONTENT = b"1\t2\t3\n"
 

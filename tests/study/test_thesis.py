@@ -10,12 +10,12 @@ from hypothesis import given
 from scipy.stats import spearmanr
 
 from samples import seeds
-from trimrank.study._jobs import Job, sources
-from trimrank.study._plan import Plan
-from trimrank.study.thesis._appendix_a import naive_spearman, optimised_spearman
-from trimrank.study.thesis._claims import Claim, verdict
-from trimrank.study.thesis._complexity import cheapest
-from trimrank.study.thesis._verdicts import judge
+from trimrank.study.plan import Plan
+from trimrank.study.planning.jobs import Job, sources
+from trimrank.study.present.thesis.complexity import cheapest
+from trimrank.study.present.thesis.verdicts import judge
+from trimrank.study.statistics.inference import verdict
+from trimrank.study.votes.speed_ups import naive_spearman, optimised_spearman
 
 PLAN = Plan({"study": "thesis", "repeats": 100, "thesis": {}})
 
@@ -124,7 +124,7 @@ def test_verdicts_follow_the_rules(dataset, what, kind, ours, sd, expected):
     ],
 )
 def test_a_claim_needs_its_whole_interval(interval, expected):
-    assert verdict(Claim("", "", (0, *interval))) == expected
+    assert verdict((0, *interval)) == expected
 
 
 def test_the_cheapest_setting_that_reaches_each_goal_is_chosen():

@@ -9,10 +9,10 @@ from trimrank.datasets import Dataset
 from trimrank.rankings import as_rankings
 from trimrank.rankings._borda import default_order
 from trimrank.rankings._pairs import PairIndex, decode_pairs, encode_pairs
-from trimrank.study.trimming._evaluate import priorities, score_sets
-from trimrank.study.trimming._examiner import Examiner
-from trimrank.study.trimming._select import select_sets
-from trimrank.study.trimming._train import collect_ballots
+from trimrank.study.votes.score import priorities, score_sets
+from trimrank.study.votes.scorer import Examiner
+from trimrank.study.votes.search import select_sets
+from trimrank.study.votes.train import collect_ballots
 from trimrank.trees import ExtraTrees
 
 

@@ -2,10 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from trimrank.study._jobs import Job
-from trimrank.study.published._provenance import covered
-from trimrank.study.published._sample import sample_jobs
-from trimrank.study.published._verify import difference, tolerance_of
+from trimrank.study.planning.jobs import Job
+from trimrank.study.published.provenance import covered
+from trimrank.study.published.sample import sample_jobs
+from trimrank.study.published.verify import difference, tolerance_of
 
 PUBLISHED = pd.DataFrame(
     {"method": list("aabb"), "fold": [0, 0, 1, None], "level": [0.1, 0.2, 0.1, 0.1]}
@@ -36,7 +36,7 @@ def test_too_few_rows_or_a_new_column_do_not_pass():
 
 
 def test_only_rankers_on_another_processor_get_leeway():
-    votes = Job("evaluate", "votes", "trimrank.study.trimming._evaluate:evaluate")
+    votes = Job("evaluate", "votes", "trimrank.study.votes.score:evaluate")
     forest = Job("evaluate", "forest", votes.function, {"class": "trimrank.ForestRanker"})
     assert tolerance_of(votes, False) == tolerance_of(forest, True) == 1e-9
     nudged = PUBLISHED.assign(score=PUBLISHED["score"] + 0.001)

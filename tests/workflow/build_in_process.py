@@ -9,9 +9,9 @@ from pathlib import Path
 
 import yaml
 
-from trimrank.study._build import build
-from trimrank.study._plan import Plan
-from trimrank.study._run import run_call
+from trimrank.study.plan import Plan
+from trimrank.study.running.in_process import build
+from trimrank.study.running.rule import run_call
 
 
 def build_study(config_file):

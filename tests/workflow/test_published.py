@@ -7,9 +7,9 @@ import tarfile
 import pytest
 
 from checkout import CONFIG, copy_of, snakemake
-from trimrank.study._store import read_frame, write_frame
-from trimrank.study.published._archive import archive
-from trimrank.study.published._manifest import MANIFEST, PUBLISHED, check_files, checksum
+from trimrank.study.published.archive import archive
+from trimrank.study.published.manifest import MANIFEST, PUBLISHED, check_files, checksum
+from trimrank.study.store import read_frame, write_frame
 
 SCORES = "scores/toy-rgs-support1-standard.parquet"
 HEADLINED = CONFIG | {"headline": ["figure-toy"]}
@@ -73,7 +73,7 @@ def test_a_changed_score_fails_with_or_without_its_checksum(folder):
 
 
 def test_code_that_alters_scores_fails(folder):
-    source = folder / "workflow/src/trimrank/study/trimming/_train.py"
+    source = folder / "workflow/src/trimrank/study/votes/train.py"
     source.write_text(source.read_text().replace('"comparators")', '"other comparators")'))
     output = verify(folder, "verify=offline", fails=True)
     assert "score is" in output and "Traceback" not in output

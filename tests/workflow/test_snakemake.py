@@ -49,7 +49,7 @@ def test_only_what_is_affected_runs_again(built, tmp_path):
 
     (built / "results/tiny/figures/figure-toy.png").unlink()
     assert pending(built) == {"figure": 1, "page": 1, "all": 1}
-    edit("study/trimming/_plots.py")
+    edit("study/present/trimming/figures.py")
     assert pending(built) == {"figure": 2, "page": 1, "all": 1}
     edit("trees/_grow_small.py")
     assert {"train", "evaluate"} <= pending(built).keys() - {"convert", "select"}

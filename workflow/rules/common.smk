@@ -3,8 +3,8 @@ import shlex
 import sys
 from pathlib import Path
 
-from trimrank.study._jobs import ALL_CORES, STAGES
-from trimrank.study._plan import Plan
+from trimrank.study.planning.jobs import ALL_CORES, STAGES
+from trimrank.study.plan import Plan
 
 # Snakemake puts this path into shell commands unquoted, which fails if it holds a space.
 if Path(sys.executable).exists():

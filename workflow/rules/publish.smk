@@ -6,7 +6,7 @@ rule publish:
         f"{PLAN.folder}/logs/publish.log",
     localrule: True
     params:
-        function="trimrank.study.published._publish:publish",
+        function="trimrank.study.published.publish:publish",
     script:
         "../scripts/run_target.py"
 
@@ -18,7 +18,7 @@ use rule publish as verify with:
         f"{PLAN.folder}/logs/verify.log",
     threads: ALL_CORES
     params:
-        function="trimrank.study.published._verify:verify",
+        function="trimrank.study.published.verify:verify",
 
 
 use rule publish as archive with:
@@ -27,4 +27,4 @@ use rule publish as archive with:
     log:
         f"{PLAN.folder}/logs/archive.log",
     params:
-        function="trimrank.study.published._archive:archive",
+        function="trimrank.study.published.archive:archive",

@@ -1,5 +1,5 @@
 """The script of the targets that work on results/published."""
 
-from trimrank.study._run import run_target
+from trimrank.study.running.rule import run_target
 
 run_target(snakemake)  # type: ignore[name-defined]  # noqa: F821

@@ -11,13 +11,13 @@ from scipy import stats
 from trimrank.cli import main
 from trimrank.io import read
 from trimrank.io._options import ReadOptions
-from trimrank.study._config import _schema
 from trimrank.study._layout import ROOT
-from trimrank.study._plan import Plan
-from trimrank.study._run import run_call
-from trimrank.study._store import read_frame, write_arrays
-from trimrank.study.own._convert import convert, load_own
-from trimrank.study.own._significance import paired_tests
+from trimrank.study.plan import Plan
+from trimrank.study.planning.config import _schema
+from trimrank.study.present.own.significance import paired_tests
+from trimrank.study.running.rule import run_call
+from trimrank.study.sources.user_file import convert, load_own
+from trimrank.study.store import read_frame, write_arrays
 
 AWKWARD = ["=1+1", "<script>", "a_b & 50%", "$x$", "NA", "寿司"]
 MEAN = {"class": "trimrank.MeanOrderRanker"}

@@ -1,0 +1,1 @@
+"""Ours timed beside a peer, for the target `speed`."""

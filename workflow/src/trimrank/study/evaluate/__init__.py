@@ -1,0 +1,1 @@
+"""The one loop over rankers: split, corrupt, fit, score, time."""

@@ -1,0 +1,70 @@
+"""Finding a user's files and classes without importing them, so that editing one reruns its jobs."""
+
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from trimrank.study._layout import ROOT
+from trimrank.study.planning.code import _imports
+
+_EXAMPLE = ("config", "example")
+
+
+def data_file(path: str, where: str) -> Path:
+    """The file at `path`; the shipped example is found from any folder."""
+    if "{" in path:
+        raise ValueError(f"{where}: Snakemake takes braces for wildcards. Rename {path}.")
+    file = Path(path).expanduser()
+    if not file.is_file() and file.parts[:2] == _EXAMPLE:
+        file = ROOT / file
+    if not file.is_file():
+        raise ValueError(f"{where}: there is no file {path}. Paths start at {Path.cwd()}.")
+    return file
+
+
+def class_files(spec: Mapping[str, Any]) -> tuple[list[str], list[Path]]:
+    """The folders to import a method's classes from, and the source files of the user's own."""
+    folders, files = [], set[Path]()
+    for path in _class_paths(spec):
+        parts = tuple(path.split("."))
+        if parts[0] == "trimrank":
+            continue
+        places = [Path(), *([ROOT] if parts[:2] == _EXAMPLE else []), *map(Path, sys.path)]
+        folder = next((place for place in places if any(_modules(place, parts))), None)
+        if folder is not None and folder in (Path(), ROOT):
+            folders.append(str(folder))
+        if folder is not None and folder.name not in ("site-packages", "dist-packages"):
+            _follow(folder, parts, files)
+    return sorted(set(folders)), sorted(files)
+
+
+def _class_paths(value: Any) -> Iterator[str]:
+    """Every "class" in a method, nested ones too."""
+    if isinstance(value, Mapping):
+        if "class" in value:
+            yield str(value["class"])
+        value = list(value.values())
+    if isinstance(value, list):
+        for entry in value:
+            yield from _class_paths(entry)
+
+
+def _modules(folder: Path, parts: tuple[str, ...]) -> Iterator[Path]:
+    """The files under `folder` that importing the dotted name would run."""
+    if all(map(str.isidentifier, parts)):
+        for length in range(1, len(parts) + 1):
+            base = folder.joinpath(*parts[:length])
+            yield from filter(Path.is_file, (base.with_suffix(".py"), base / "__init__.py"))
+
+
+def _follow(folder: Path, parts: tuple[str, ...], found: set[Path]) -> None:
+    for file in set(_modules(folder, parts)) - found:
+        found.add(file)
+        with suppress(SyntaxError):  # the job reports it, with the line
+            for _, name in _imports(file):
+                # A relative import looks the same here, and `from . import x` starts with None.
+                dotted = tuple(name.removeprefix("None.").split("."))
+                _follow(folder, dotted, found)
+                _follow(file.parent, dotted, found)

@@ -1,0 +1,1 @@
+"""The aggregation experiment's figures, tables and verdicts."""

@@ -1,0 +1,79 @@
+"""The tables and figures of the aggregation experiment."""
+
+from typing import Any
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from trimrank.study.present.theme import MARKERS, PALETTE, new_figure, shared_legend
+
+
+def quality_figure(scores: pd.DataFrame) -> Figure:
+    """The share of the optimum, if any size has one, and the share of the total weight."""
+    panels = {"of_optimum": "Share of the optimum", "of_total": "Share of the total weight"}
+    panels = {column: name for column, name in panels.items() if scores[column].notna().any()}
+    figure, axes = new_figure(len(panels), size=(4.6, 4.0))
+    for panel, (column, name) in zip(axes, panels.items(), strict=True):
+        _draw_lines(panel, scores, column, name)
+    shared_legend(figure, n_columns=3 * len(panels))
+    return figure
+
+
+def time_figure(timings: pd.DataFrame) -> Figure:
+    """Time against size."""
+    figure, (panel,) = new_figure(size=(6.5, 4.2))
+    microseconds = timings.assign(time=1e6 * timings["seconds"])
+    _draw_lines(panel, microseconds, "time", "CPU time per matrix (microseconds)")
+    panel.set_yscale("log")
+    shared_legend(figure)
+    return figure
+
+
+def random_table(scores: pd.DataFrame, timings: pd.DataFrame) -> pd.DataFrame:
+    """One row per method."""
+    rows = scores.merge(timings, on=["n_labels", "method"]).set_index(["n_labels", "method"])
+    solved = scores.loc[scores["of_optimum"].notna(), "n_labels"]
+    large, columns = scores["n_labels"].max(), {}
+    if len(solved):
+        small = solved.max()
+        # As text, since two decimals would not tell 99.995% from 100%.
+        columns[f"Share of the optimum, {small} labels"] = rows["of_optimum"][small].map(
+            "{:.4%}".format
+        )
+        columns[f"Optimal (%), {small} labels"] = 100 * rows["optimal"][small]
+    columns[f"Share of the total weight, {large} labels"] = rows["of_total"][large]
+    columns[f"CPU ms, {large} labels"] = 1e3 * rows["seconds"][large]
+    table = pd.DataFrame(columns, index=scores["method"].unique())
+    return table.rename_axis("Method").reset_index()
+
+
+def lolib_table(scores: pd.DataFrame, timings: pd.DataFrame) -> pd.DataFrame:
+    """One row per family and method."""
+    rows = scores.merge(timings[["instance", "method", "seconds"]], on=["instance", "method"])
+    best = rows["best_known"].fillna(rows.groupby("instance")["value"].transform("max"))
+    rows["gap"] = 100 * (best - rows["value"]) / best.abs().clip(lower=1)
+    rows["proven"] = rows["proven_optimal"] == 1
+    groups = rows.assign(reached=rows["gap"] <= 0).groupby(["family", "method"], sort=False)
+    columns = {
+        "Instances": groups.size(),
+        "With a proven optimum": groups["proven"].sum(),
+        "Best reached": groups["reached"].sum(),
+        "Mean gap (%)": groups["gap"].mean(),
+        "Largest gap (%)": groups["gap"].max(),
+        "Longest CPU ms": 1e3 * groups["seconds"].max(),
+    }
+    return pd.DataFrame(columns).rename_axis(["Family", "Method"]).reset_index()
+
+
+def _draw_lines(panel: Axes, rows: pd.DataFrame, column: str, name: str) -> None:
+    # Methods come in one order in every table of results, and so keep their look.
+    for at, (method, line) in enumerate(rows.groupby("method", sort=False)):
+        line = line.dropna(subset=column).sort_values("n_labels")
+        look: dict[str, Any] = {"color": PALETTE[at], "marker": MARKERS[at], "markersize": 3}
+        if method == "Exact":
+            look = {"color": "black", "linestyle": ":", "linewidth": 1}
+        panel.plot(line["n_labels"], line[column], label=method, **look)
+    panel.set(xlabel="Labels", ylabel=name)
+    panel.xaxis.set_major_locator(MaxNLocator(integer=True))

@@ -1,0 +1,1 @@
+"""The figures, tables and verdicts of our own methods."""

@@ -1,0 +1,34 @@
+"""What figures and tables call the columns of the scores and their values."""
+
+from collections.abc import Iterable
+from typing import Any
+
+METRIC_NAMES = {
+    "spearman": "Spearman correlation",
+    "kendall": "Kendall's tau",
+    "rank_loss": "Rank loss",
+}
+SELECTORS = {
+    **{"pr": "PR", "pr_free": "PR without coverage", "eda": "EDA", "egs": "EGS", "rgs": "RGS"},
+    **{"egs_two": "Two-swap EGS", "rgs_long": "Long RGS", "support": "Most represented"},
+    **{"full": "Full RPC", "mean_order": "Mean order"},
+}
+MAX_FEATURES = {"one": "1", "sqrt": "√#A", "all": "#A"}
+SETTINGS = {
+    "selector": "Selector",
+    "train_size": "Training objects",
+    "max_features": "Splits tried (K)",
+    "min_split": "Rows to split (n_min)",
+    "n_trees": "Trees (M)",
+}
+
+
+def value_name(column: str, value: Any) -> str:
+    """One value of a setting, in words."""
+    names = {"selector": SELECTORS, "max_features": MAX_FEATURES}.get(column)
+    return names[value] if names else f"{int(value):,}"
+
+
+def in_order(values: Iterable[Any]) -> list[Any]:
+    """The values of a setting, ascending."""
+    return sorted(values, key=lambda v: list(MAX_FEATURES).index(v) if v in MAX_FEATURES else v)

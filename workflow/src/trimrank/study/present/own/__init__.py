@@ -1,0 +1,1 @@
+"""The figures and tables of a study on a user's files."""

@@ -1,0 +1,46 @@
+"""The tables of an own-data study."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from trimrank.study.present.names import METRIC_NAMES
+from trimrank.study.present.own.results import by_dataset, label_places
+from trimrank.study.sources.user_file import load_own
+
+_HEADINGS = {"dataset": "Data", "method": "Method", "n_pairs": "Comparators", **METRIC_NAMES}
+
+
+def mean_scores(scores: pd.DataFrame, metric: str) -> pd.DataFrame:
+    """All three metrics, and the spread of the chosen one."""
+    others = [name for name in METRIC_NAMES if name != metric]
+    tables = []
+    for _, rows, methods in by_dataset(scores, metric):
+        groups = rows.groupby(["dataset", "method"])
+        table = groups[[metric, *others]].mean()
+        table.insert(1, "SD over folds", groups[metric].std())
+        tables.append(table.reindex(methods, level="method").reset_index())
+    return pd.concat(tables).rename(columns=_HEADINGS)
+
+
+def curve(points: pd.DataFrame, metric: str) -> pd.DataFrame:
+    """The mean score at each number of comparators."""
+    tables = []
+    for _, rows, _ in by_dataset(points, metric):
+        groups = rows.groupby(["dataset", "method", "n_pairs"])[metric]
+        tables.append(pd.DataFrame({metric: groups.mean(), "SD over folds": groups.std()}))
+    return pd.concat(tables).reset_index().rename(columns=_HEADINGS)
+
+
+def datasets(data: list[Path]) -> pd.DataFrame:
+    """Sizes, and the reader's account."""
+    rows = [
+        (name, len(Y), Y.n_labels, X.shape[1], "; ".join(reading))
+        for name, X, Y, reading in map(load_own, data)
+    ]
+    return pd.DataFrame(rows, columns=["Data", "Objects", "Labels", "Features", "Read as"])
+
+
+def labels(data: list[Path]) -> pd.DataFrame:
+    """The best labels of each data set."""
+    return pd.concat([label_places(load_own(path)).head(100) for path in data])

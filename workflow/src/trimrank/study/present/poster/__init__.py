@@ -1,0 +1,1 @@
+"""The poster's Table 1 and claims, beside ours."""

@@ -1,0 +1,90 @@
+"""The thesis's figures that are not about one selector's scores."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from trimrank.study.planning.printed import PAPER
+from trimrank.study.present.names import SETTINGS, in_order, value_name
+from trimrank.study.present.theme import colour, new_figure, paper_marks, shared_legend
+from trimrank.study.present.thesis.grid import soft_wins
+from trimrank.study.present.trimming.figures import SCORE
+from trimrank.study.statistics.inference import paired_interval
+
+
+def ranking_example(statistics: pd.DataFrame, example: str, xlabel: str, ylabel: str) -> Figure:
+    """Figures 5.2 and 5.3: a value per label, and the rank that it becomes."""
+    rows = statistics[statistics["example"] == example]
+    figure, (axes,) = new_figure(size=(7.5, 3))
+    bars = axes.bar(rows["label"], rows["value"], color=colour("RGS"))
+    axes.bar_label(bars, [f"rank {rank:.0f}" for rank in rows["rank"]], padding=2, fontsize=8)
+    axes.tick_params(axis="x", labelsize=8)
+    axes.margins(y=0.12)
+    axes.set(xlabel=xlabel, ylabel=ylabel)
+    return figure
+
+
+def best_by_mode(scores: pd.DataFrame, titles: dict[str, str]) -> Figure:
+    """Figure 5.4."""
+    best = scores.pivot_table("score", "dataset", "voting", aggfunc="max", sort=False)
+    return _grouped_bars(best.rename(index=titles, columns=str.capitalize), SCORE)
+
+
+def wins_of_soft(scores: pd.DataFrame, titles: dict[str, str], printed: dict[str, float]) -> Figure:
+    """Figure 5.5."""
+    wins = soft_wins(scores)
+    figure, (axes,) = new_figure()
+    bars = axes.bar([titles[name] for name in wins.index], wins, 0.6, color=colour("Soft"))
+    axes.bar_label(bars, fmt="%.0f%%", label_type="center", color="white")
+    axes.axhline(50, color="#666666", linestyle=":", label="Even")
+    paper_marks(axes, [titles[name] for name in printed], list(printed.values()), PAPER)
+    axes.set(ylabel="Settings at which soft votes win, %", ylim=(0, 100))
+    shared_legend(figure)
+    return figure
+
+
+def parameter_effect(scores: pd.DataFrame, varied: str, panels: list[dict[str, Any]]) -> Figure:
+    """Figures 5.6 to 5.10: the best score at each value of one parameter, in both modes."""
+    figure, all_axes = new_figure(len(panels), 3, size=(4, 3))
+    for axes, panel in zip(all_axes, panels, strict=True):
+        rows = scores[
+            (scores["dataset"] == panel["dataset"]) & (scores["train_size"] <= panel["limit"])
+        ]
+        best = rows.pivot_table("score", varied, "voting", aggfunc="max")
+        best = best.loc[in_order(best.index)].rename(columns=str.capitalize)
+        for mode, marker in [("Hard", "s"), ("Soft", "o")]:
+            axes.plot(
+                best[mode].to_numpy(), marker=marker, color=colour(mode), label=f"{mode} votes"
+            )
+        names = [value_name(varied, value) for value in best.index]
+        axes.set_xticks(range(len(best)), names, rotation=45 if len(best) > 9 else 0)
+        axes.ticklabel_format(axis="y", useOffset=False)
+        axes.set(title=panel["title"], xlabel=SETTINGS[varied], ylabel=f"Best {SCORE}")
+        axes.yaxis.label.set_fontsize(8)
+    shared_legend(figure)
+    return figure
+
+
+def network_against_rpc(scores: pd.DataFrame, titles: dict[str, str]) -> Figure:
+    """Figure C.2."""
+    folds = scores.assign(dataset=scores["dataset"].map(titles))
+    groups = folds.groupby(["dataset", "method"], sort=False)["score"]
+    errors = groups.agg(lambda scores: paired_interval(scores).high) - groups.mean()
+    return _grouped_bars(groups.mean().unstack(sort=False), SCORE, errors.unstack(sort=False))
+
+
+def _grouped_bars(table: pd.DataFrame, ylabel: str, errors: pd.DataFrame | None = None) -> Figure:
+    figure, (axes,) = new_figure(size=(7.5, 3.4))
+    width = 0.8 / table.shape[1]
+    for at, (name, values) in enumerate(table.items()):
+        x = np.arange(len(table)) + (at + 0.5) * width - 0.4
+        error = None if errors is None else errors[name]
+        bars = axes.bar(x, values, width, yerr=error, color=colour(name), label=name)
+        axes.bar_label(bars, fmt="%.3f", padding=2, fontsize=8)
+    axes.set_xticks(range(len(table)), table.index)
+    axes.margins(y=0.1)
+    axes.set_ylabel(ylabel)
+    shared_legend(figure)
+    return figure

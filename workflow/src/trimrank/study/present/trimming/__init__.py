@@ -1,0 +1,1 @@
+"""The scores of selected pairs, as figures and tables."""

@@ -1,0 +1,112 @@
+"""The kinds of plot of the trimming experiments.
+
+A panel is a title and `where`, a slice of the scores. Its `marks` are a paper's values by T.
+"""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from trimrank.study.present.names import SELECTORS, SETTINGS, in_order, value_name
+from trimrank.study.present.theme import (
+    MARKERS,
+    colour,
+    new_figure,
+    paper_marks,
+    reference_line,
+    shared_legend,
+)
+from trimrank.study.statistics.slices import level, pick
+
+Panel = dict[str, Any]
+SCORE, COMPARATORS = "Spearman correlation on test objects", "Comparators (T)"
+
+
+def boxes(scores: pd.DataFrame, panels: list[Panel], n_columns: int = 2) -> Figure:
+    """The repeats at each T as a box, with full RPC and the mean order as lines."""
+    figure, all_axes = new_figure(len(panels), n_columns)
+    for axes, panel in zip(all_axes, panels, strict=True):
+        where, name = panel["where"], SELECTORS[panel["where"]["selector"]]
+        runs = pick(scores, where).groupby(["n_pairs", "repeat"])["score"].mean()
+        sizes = runs.index.unique("n_pairs").tolist()
+        shade = colour(name)
+        edge = {"color": shade, "linewidth": 1.3}
+        axes.boxplot(
+            [runs[size] for size in sizes],
+            positions=range(len(sizes)),
+            patch_artist=True,
+            label=name,
+            boxprops={"facecolor": f"{shade}55", "edgecolor": shade},
+            medianprops=edge | {"linewidth": 2},
+            whiskerprops=edge,
+            capprops=edge,
+            flierprops={"markeredgecolor": shade, "markersize": 3},
+        )
+        _frame(axes, panel, sizes, scores)
+    return _finish(figure, panels)
+
+
+def curves(scores: pd.DataFrame, panels: list[Panel]) -> Figure:
+    """The mean at each T, as one line per value of the panel's `varied` setting."""
+    figure, all_axes = new_figure(len(panels), size=(5.4, 3.4))
+    for axes, panel in zip(all_axes, panels, strict=True):
+        varied = panel["varied"]
+        rows = pick(scores, panel["where"], **{varied: None})
+        means = rows[rows["selector"].isin(panel.get("selectors", [panel["where"]["selector"]]))]
+        means = means.pivot_table("score", "n_pairs", varied)
+        values = panel.get("selectors") or in_order(means.columns)
+        shades = colormaps["viridis"](np.linspace(0.9, 0, len(values)))
+        for at, value in enumerate(values):
+            name = value_name(varied, value)
+            shade = colour(name) if varied == "selector" else shades[at]
+            axes.plot(means[value].to_numpy(), marker=MARKERS[at % 12], color=shade, label=name)
+        _frame(axes, panel, means.index.tolist(), scores)
+        axes.legend(
+            title=SETTINGS[varied], fontsize=7.5, loc="center left", bbox_to_anchor=(1, 0.5)
+        )
+    return figure
+
+
+def scatter(scores: pd.DataFrame, panels: list[Panel]) -> Figure:
+    """Each set's proxy score on the training rankings against its score on the test objects."""
+    figure, all_axes = new_figure(len(panels))
+    for axes, panel in zip(all_axes, panels, strict=True):
+        rows = pick(scores, panel["where"])
+        groups = rows.groupby("n_pairs")
+        shades = colormaps["viridis"](np.linspace(0.9, 0, len(groups)))
+        for at, (size, sets) in enumerate(groups):
+            style = {"color": shades[at], "marker": MARKERS[at % 12], "alpha": 0.7}
+            axes.scatter(sets["train_score"], sets["score"], s=14, label=f"{size:,}", **style)
+        correlation = rows["train_score"].corr(rows["score"])
+        axes.set(xlabel="Proxy score on training rankings", ylabel=SCORE)
+        axes.set_title(f"{panel['title']} (r = {correlation:.2f})")
+        axes.legend(title="T", fontsize=7.5, loc="center left", bbox_to_anchor=(1, 0.5))
+    return figure
+
+
+def _frame(axes: Axes, panel: Panel, sizes: list[int], scores: pd.DataFrame) -> None:
+    for selector in ("full", "mean_order"):
+        reference_line(axes, SELECTORS[selector], level(scores, panel["where"], selector))
+    marks = [(sizes.index(size), value) for size, value in panel.get("marks", []) if size in sizes]
+    if marks:
+        x, y = zip(*marks, strict=True)
+        paper_marks(axes, x, y, "Hiard (2012)")
+    axes.set_xticks(range(len(sizes)), [f"{size:,}" for size in sizes], fontsize=8)
+    axes.set(title=panel["title"], xlabel=COMPARATORS, ylabel=SCORE)
+
+
+def _finish(figure: Figure, panels: list[Panel]) -> Figure:
+    """Give the panels of a data set one scale, and all panels one legend."""
+    by_dataset: dict[str, list[Axes]] = {}
+    for axes, panel in zip(figure.axes, panels, strict=True):
+        by_dataset.setdefault(panel["where"]["dataset"], []).append(axes)
+    for group in by_dataset.values():
+        limits = np.array([axes.get_ylim() for axes in group])
+        for axes in group:
+            axes.set_ylim(limits.min(), limits.max())
+    shared_legend(figure)
+    return figure

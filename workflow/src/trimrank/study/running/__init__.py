@@ -1,0 +1,1 @@
+"""Carrying out a job: under Snakemake, or in this process."""

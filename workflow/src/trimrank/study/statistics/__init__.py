@@ -1,0 +1,1 @@
+"""Slices of the scores, intervals, paired tests and verdicts."""

@@ -1,0 +1,116 @@
+"""The train stage: every non-empty pair's comparator votes on the test objects; no tree is kept."""
+
+from collections.abc import Sequence
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from tqdm import tqdm
+
+from trimrank._core.jit import hot_kernel
+from trimrank._core.seeds import derive_seed
+from trimrank._core.threads import thread_map
+from trimrank.datasets._dataset import Dataset
+from trimrank.rankings._pairs import PairIndex, by_label, encode_pairs
+from trimrank.study.planning.experiments import tries_of
+from trimrank.study.sources.stored import load_dataset
+from trimrank.study.votes.pair_votes import Ballots, ballot_offsets, pack_ballots
+from trimrank.trees._pair_forests import as_training, pair_chunks, pair_keys, vote_grid
+from trimrank.trees._splits import ONE
+from trimrank.trees._tally import as_queries
+
+
+def train(
+    data: Path, test_from: int, train_sizes: list[int], n_jobs: int, **settings: Any
+) -> dict[str, Any]:
+    """The job: `collect_ballots` for the first objects of the data, at each of `train_sizes`."""
+    dataset = load_dataset(data)
+    test = dataset[test_from:]
+    return pack_ballots(
+        ballots
+        for size in train_sizes
+        for ballots in collect_ballots(dataset[:size], test, n_jobs=n_jobs, **settings)
+    )
+
+
+def collect_ballots(
+    training: Dataset,
+    test: Dataset,
+    *,
+    seed: int,
+    max_features: str,
+    min_splits: Sequence[int],
+    forest_sizes: Sequence[int],
+    kept: Sequence[Sequence[int]],
+    with_id: bool = True,
+    n_jobs: int = 1,
+) -> list[Ballots]:
+    """The totals of every (n_min, M) from one growth, and the ballots of those in `kept`."""
+    used = [with_id or name != "id" for name in training.feature_names]
+    X, queries = as_training(training.X[:, used]), as_queries(test.X[:, used])
+    n_tries = tries_of(max_features, X.shape[1])
+    index, columns = PairIndex(training.Y), by_label(test.Y)
+    pairs, support = index.candidates()
+    keys = pair_keys(derive_seed(seed, "comparators"), pairs)
+    offsets = ballot_offsets(columns, pairs)
+    is_ranked = np.zeros((test.Y.n_labels, len(test)), np.bool_)
+    is_ranked[test.Y.labels, test.Y.objects] = True
+
+    grid = list(product(min_splits, forest_sizes))
+    kept_at = np.array([grid.index((min_split, size)) for min_split, size in kept], dtype=np.int64)
+    votes = np.empty((len(kept_at), 2, offsets[-1]), dtype=np.uint16)
+    totals = np.zeros((len(grid), 2, len(columns.objects)), dtype=np.int64)
+
+    def cast(chunk: slice) -> np.ndarray:
+        rows = index.rows(pairs[chunk])
+        wanted = is_ranked[pairs[chunk]].any(axis=1)
+        cells = vote_grid(X, rows, keys[chunk], n_tries, min_splits, forest_sizes, queries, wanted)
+        return cells.reshape(len(cells), len(grid), 2, -1)
+
+    chunks = pair_chunks(support, forest_sizes[-1], max(1, 2**22 // (len(grid) * len(test))))
+    results = zip(chunks, thread_map(cast, chunks, n_jobs), strict=True)
+    for chunk, cells in tqdm(results, f"{len(training)} objects", len(chunks), mininterval=10):
+        file_votes(cells, pairs[chunk], offsets[chunk], *columns[:2], kept_at, votes, totals)
+
+    codes = encode_pairs(pairs, training.Y.n_labels)
+    common = {"comparator": "trees", "with_id": with_id, "train_size": len(training)}
+    ballots = dict(zip(kept_at.tolist(), votes, strict=True))
+    return [
+        Ballots(
+            {**common, "max_features": max_features, "min_split": min_split, "n_trees": n_trees},
+            codes,
+            totals[at],
+            ballots.get(at),
+        )
+        for at, (min_split, n_trees) in enumerate(grid)
+    ]
+
+
+@hot_kernel
+def file_votes(
+    cells: np.ndarray,
+    pairs: np.ndarray,
+    offsets: np.ndarray,
+    indptr: np.ndarray,
+    objects: np.ndarray,
+    kept_at: np.ndarray,
+    votes: np.ndarray,
+    totals: np.ndarray,
+) -> None:
+    """Add `cells` of shape (pairs, settings, 2, objects) to the totals, and to the kept ballots."""
+    for t in range(len(pairs)):
+        offset = offsets[t]
+        for side in range(2):
+            start, stop = np.uint64(indptr[pairs[t, side]]), np.uint64(indptr[pairs[t, side] + 1])
+            base, sign = side * ONE, 1 - 2 * side
+            for mode in range(2):
+                for setting in range(len(totals)):
+                    for entry in range(start, stop):
+                        vote = base + sign * cells[t, setting, mode, np.uint64(objects[entry])]
+                        totals[setting, mode, entry] += vote
+                for kept in range(len(kept_at)):
+                    for entry in range(start, stop):
+                        vote = base + sign * cells[t, kept_at[kept], mode, objects[entry]]
+                        votes[kept, mode, offset + np.int64(entry - start)] = vote
+            offset += np.int64(stop - start)
