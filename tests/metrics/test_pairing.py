@@ -1,0 +1,79 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from trimrank import MeanOrderRanker, NearestNeighborRanker, metrics
+from trimrank._core.errors import InputError
+
+METRICS = [getattr(metrics, name) for name in metrics.__all__ if name != "get_scorer"]
+RANKS = np.random.default_rng(0).random((12, 3)).argsort(axis=1) + 1
+IDS = [f"row{i}" for i in range(12)]
+
+
+def table(columns="abc", index=IDS):
+    return pd.DataFrame(RANKS, columns=list(columns), index=index)
+
+
+@pytest.mark.parametrize("metric", METRICS)
+@pytest.mark.parametrize("names", ["abc", [0, 1, 2], [2, 0, 1], [10, 30, 20]])
+def test_labels_go_by_name_and_rows_by_index(metric, names):
+    truth, perfect = table(names), metric(RANKS, RANKS)
+    shuffled = truth.iloc[::-1, [1, 2, 0]]
+    assert metric(truth, shuffled) == metric(shuffled, truth) == perfect
+    assert metric(truth, shuffled.rename(columns=str)) == perfect
+
+
+@pytest.mark.parametrize("metric", METRICS)
+@pytest.mark.parametrize(
+    ("truth", "prediction", "cause"),
+    [
+        (table(), table("abd"), "no column for the label 'c'"),
+        (table(), table("xyz"), "no column for the label 'a'"),
+        (table([1, 2, 3]), table([0, 1, 2]), "no column for the label 3"),
+        (table(), table(index=[*IDS[1:], "new"]), "no row 'row0'"),
+        (table(index=[1, 2] * 6), table(index=[2, 1] * 6), "repeated"),
+        (table(index=range(11, -1, -1)), table(index=None), "ids or positions"),
+    ],
+)
+def test_what_cannot_be_paired_is_refused(metric, truth, prediction, cause):
+    with pytest.raises(InputError, match=cause):
+        metric(truth, prediction)
+
+
+def test_a_table_made_from_an_array_goes_by_position():
+    assert metrics.kendall_score(table(index=range(5, 17)), pd.DataFrame(RANKS)) == 1
+
+
+def test_ids_match_their_text():
+    truth = table(index=range(5, 17))
+    assert metrics.kendall_score(truth, truth[::-1].rename(index=str)) == 1
+
+
+@pytest.mark.parametrize("name", ["spearman", "rank_loss", "tau_x", "top_1", "ndcg_2", "regret"])
+def test_scorers_pair_through_a_pipeline_and_rise_with_quality(name):
+    X, Y, scorer = pd.DataFrame({"x": range(12)}, IDS), table([2, 0, 1]), metrics.get_scorer(name)
+    exact = make_pipeline(StandardScaler(), NearestNeighborRanker(1)).fit(X, Y)
+    best = 0 if name in ("rank_loss", "regret") else 1
+    assert scorer(exact, X, Y.iloc[::-1, ::-1]) == pytest.approx(best)
+    assert scorer(MeanOrderRanker().fit(X, Y), X, Y) < best
+    with pytest.raises(InputError, match="the model has no column"):
+        scorer(exact, X, table([2, 0, 7]))
+
+
+def test_scorers_serve_a_search():
+    X = np.arange(24)[:, None] % 2
+    Y = np.where(X, [1, 2, 3], [3, 2, 1])
+    scoring = {"hit": metrics.get_scorer("top_k", k=1), "loss": metrics.get_scorer("rank_loss")}
+    grid = {"n_neighbors": [1]}
+    search = GridSearchCV(NearestNeighborRanker(), grid, scoring=scoring, refit="hit", cv=2)
+    assert search.fit(X, Y).best_score_ == 1
+
+
+def test_a_wrong_scorer_fails_at_once():
+    with pytest.raises(InputError, match="not a metric"):
+        metrics.get_scorer("accuracy")
+    with pytest.raises(InputError, match="does not take k"):
+        metrics.get_scorer("kendall", k=2)
