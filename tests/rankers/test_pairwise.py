@@ -9,7 +9,7 @@ from sklearn.tree import ExtraTreeClassifier
 from samples import random_ranks
 from trimrank import PairwiseRanker, Preferences
 from trimrank._core import checks
-from trimrank.rankers import _comparators
+from trimrank.rankers.pairwise import _comparators
 from trimrank.rankings import as_rankings
 from trimrank.selection import RandomSelector
 from trimrank.trees import ExtraTrees
