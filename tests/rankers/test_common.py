@@ -15,14 +15,12 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils import estimator_checks
 
 import trimrank
+from small_rankers import NAMES
+from small_rankers import small_ranker as make
 from trimrank.metrics import spearman_score
 from trimrank.rankings import Preferences, as_rankings
-from trimrank.trees import ExtraTrees
 
-NAMES = [name for name in trimrank.__all__ if name.endswith("Ranker")]
 CONSTANT = {"HodgeRanker", "MeanOrderRanker"}
-# Smaller than the defaults, to keep the checks quick.
-QUICK = {"n_estimators": 10, "hidden_layers": (1, 2), "layer_sizes": (10,), "n_prototypes": (4, 16)}
 
 
 def planted(n_rows, seed, offsets=0.0):
@@ -45,12 +43,6 @@ NEW = planted(30, seed=1)[0]
 @pytest.fixture(params=NAMES)
 def name(request):
     return request.param
-
-
-def make(name, **changes):
-    ranker = getattr(trimrank, name)()
-    wanted = {"random_state": 0, "comparator": ExtraTrees(10), **QUICK, **changes}
-    return ranker.set_params(**{key: wanted[key] for key in wanted.keys() & ranker.get_params()})
 
 
 @cache

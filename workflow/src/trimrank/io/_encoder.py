@@ -10,6 +10,13 @@ import numpy as np
 import pandas as pd
 
 from trimrank._core.checks import check_memory
+from trimrank._core.stored import (
+    Choice,
+    Number,
+    Text,
+    TupleOf,
+    stored,
+)
 from trimrank.io._numbers import MISSING, PLAIN_NUMBER
 
 MOST_CATEGORIES = 64
@@ -19,6 +26,14 @@ _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
 _LARGEST = float(np.finfo(np.float32).max)
 
 
+@stored(
+    "column code",
+    name=Text(),
+    kind=Choice("number", "date", "category", "text"),
+    fill=Number(least=-_LARGEST, most=_LARGEST),
+    flags_missing=Choice(True, False),
+    terms=TupleOf(Text()),
+)
 @dataclass(frozen=True)
 class ColumnCode:
     """How one column becomes numbers.

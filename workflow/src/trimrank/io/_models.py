@@ -1,9 +1,10 @@
-"""Model files: a ZIP archive of `model.json` and NumPy arrays. See docs/commands.md."""
+"""Model files: a ZIP archive of `model.json` and NumPy arrays. See docs/model-files.md."""
 
 import json
 import math
 import os
 import zipfile
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +14,15 @@ from numpy.lib import format as npy
 from trimrank import __version__
 from trimrank._core.checks import check_memory
 from trimrank._core.files import atomic_path
+from trimrank._core.stored import DamageError, Record, from_record, to_record
+from trimrank.io._format_1 import migrate
 from trimrank.io._limits import DataError, check_limit, quoted
 from trimrank.io._state import Flattener, rebuild
 
-FORMAT, VERSION = "trimrank model", 1
+FORMAT, VERSION = "trimrank model", 2
 _MANIFEST = "model.json"
+# An estimator is stored under its public name in one of these.
+_PACKAGES = ("trimrank", "trimrank.io", "trimrank.trees", "trimrank.selection")
 
 
 def save(model: Any, path: str | os.PathLike[str]) -> None:
@@ -34,10 +39,12 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
     >>> load(path).predict([[0]])
     array([[2, 1]])
     """
-    flattener = Flattener()
-    description = flattener.describe(model, type(model).__name__)
     if not hasattr(model, "fit"):
         raise TypeError(f"save(model, path) needs a ranker first, not {type(model).__name__}.")
+    record, flattener = to_record(model), Flattener()
+    # What would not load must not replace a file that does.
+    from_record(record)
+    description = flattener.describe(record)
     header = {"format": FORMAT, "version": VERSION, "written_by": __version__}
     manifest = json.dumps({**header, "arrays": len(flattener.arrays), "model": description})
     check_limit(str(path), "bytes of model description", len(manifest))
@@ -65,6 +72,11 @@ def load(path: str | os.PathLike[str]) -> Any:
                 return _read_model(archive, str(path))
         except (DataError, MemoryError):
             raise
+        except DamageError as error:
+            raise DataError(
+                f"{path}: the model file is damaged: {str(error).strip()!r:.300}. "
+                "Copy it again, or fit again."
+            ) from None
         except Exception as error:  # a damaged archive or description can raise nearly anything
             raise DataError(
                 f"{path}: the model file is damaged or cut short "
@@ -80,16 +92,26 @@ def _read_model(archive: zipfile.ZipFile, source: str) -> Any:
     check_limit(source, "bytes of model description", archive.getinfo(_MANIFEST).file_size)
     check_memory(size, f"Loading {source}", "Use a machine with more memory, or fit fewer trees.")
     manifest = json.loads(archive.read(_MANIFEST))
-    if (manifest["format"], manifest["version"]) != (FORMAT, VERSION):
+    if manifest["format"] != FORMAT or manifest["version"] not in (1, VERSION):
         raise DataError(
-            f"{source}: trimrank {__version__} reads version {VERSION} of the model format, and this "
-            f"is version {quoted(manifest['version'])}. Update trimrank, or fit again."
+            f"{source}: trimrank {__version__} reads the model format up to version {VERSION}, and "
+            f"this is version {quoted(manifest['version'])}. Update trimrank, or fit again."
         )
     arrays = [_read_array(archive, f"{number}.npy") for number in range(manifest["arrays"])]
-    model = rebuild(manifest["model"], arrays)
+    upgrade = migrate if manifest["version"] == 1 else lambda record: record
+    model = from_record(rebuild(manifest["model"], arrays, lambda part: _imported(upgrade(part))))
     if not hasattr(model, "fit"):
         raise ValueError("it holds no ranker")
     return model
+
+
+def _imported(record: Record) -> Record:
+    """Import the record's class if it is public, which registers it and its parts."""
+    for package in map(import_module, _PACKAGES) if record.name[:1].isupper() else ():
+        if record.name in package.__all__:
+            getattr(package, record.name)
+            break
+    return record
 
 
 def _read_array(archive: zipfile.ZipFile, name: str) -> np.ndarray:

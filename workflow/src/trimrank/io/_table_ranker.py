@@ -8,10 +8,25 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from trimrank.io._encoder import encode, learn_codes
+from trimrank._core.stored import (
+    ListOf,
+    Names,
+    Part,
+    Sizes,
+    require,
+    stored,
+)
+from trimrank.io._encoder import ColumnCode, encode, learn_codes
 from trimrank.io._limits import listed
+from trimrank.rankers._base import BaseRanker
 
 
+@stored(
+    "TableRanker",
+    codes_=ListOf(Part(ColumnCode), "columns"),
+    feature_names_in_=Names("columns"),
+    ranker_=Part(BaseRanker),
+)
 class TableRanker(BaseEstimator):
     """Let any ranker learn from a DataFrame with text, categories, dates and missing cells.
 
@@ -93,3 +108,7 @@ class TableRanker(BaseEstimator):
                 f"X lacks the columns {listed(absent)}, which the model was fitted on."
             )
         return encode(self.codes_, X[names])
+
+    def _check_stored(self, sizes: Sizes) -> None:
+        width = max(sum(code.width for code in self.codes_), 1)
+        require(getattr(self.ranker_, "n_features_in_", 0) == width, "does not fit its ranker")

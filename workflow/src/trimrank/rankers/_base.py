@@ -1,5 +1,6 @@
 """What every ranker shares: validation at the boundary, and ranks from scores."""
 
+from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -9,12 +10,29 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from trimrank._core.checks import check_count
 from trimrank._core.errors import InputError
+from trimrank._core.stored import (
+    Choice,
+    Count,
+    IfSet,
+    Names,
+    Sizes,
+    require,
+    stored,
+)
 from trimrank.metrics._scores import spearman_score
 from trimrank.rankings._convert import as_rankings, scores_to_ranks
 from trimrank.rankings._preferences import Preferences
 from trimrank.rankings._tables import check_features
 
 
+@stored(
+    None,
+    is_fitted_=Choice(True),
+    n_features_in_=Count("features", least=1),
+    feature_names_in_=IfSet(Names("features")),
+    n_labels_=Count("labels", least=1),
+    labels_=Names("labels"),
+)
 class BaseRanker(BaseEstimator):
     """A subclass writes `_fit`, and `_scores` or (if it has no scores) `_ranks`.
 
@@ -106,3 +124,7 @@ class BaseRanker(BaseEstimator):
         tags.target_tags.multi_output = True
         tags.target_tags.single_output = False
         return tags
+
+    def _check_stored(self, sizes: Sizes) -> None:
+        n_jobs = getattr(self, "n_jobs", None)
+        require(n_jobs is None or (isinstance(n_jobs, Integral) and n_jobs), "has no usable n_jobs")

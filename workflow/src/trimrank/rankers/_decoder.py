@@ -12,6 +12,11 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
+from trimrank._core.stored import (
+    Array,
+    Number,
+    stored,
+)
 from trimrank._core.threads import slices
 from trimrank.rankers._factors import label_grams, ridge_step
 from trimrank.rankers._least_squares import as_matrix, centre, residual_ranks
@@ -27,6 +32,16 @@ JUDGED_RANKS = 200_000
 MIN_SPREAD = 1e-4
 
 
+@stored(
+    "decoder",
+    prior=Array(np.float64, "labels"),
+    mean=Array((np.float64, np.float32), "signals"),
+    axes=Array(np.float64, "signals", "components"),
+    coefficients=Array(np.float64, "components", "labels"),
+    shrinkage=Number(),
+    score=Number(),
+    prior_score=Number(),
+)
 class Decoder(NamedTuple):
     prior: np.ndarray  # (N,)
     mean: np.ndarray  # (signals,)

@@ -4,10 +4,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from trimrank._core.stored import (
+    Array,
+    Sizes,
+    require,
+    stored,
+)
+
 # Squared distances between such values still fit in float32.
-_FARTHEST = 1e12
+FARTHEST = 1e12
 
 
+@stored("feature scale", mean=Array(np.float64, "features"), spread=Array(np.float64, "features"))
 class FeatureScale(NamedTuple):
     """The shift and the divisor of each feature."""
 
@@ -26,4 +34,7 @@ class FeatureScale(NamedTuple):
 
     def apply(self, X: np.ndarray, dtype: type = np.float32) -> np.ndarray:
         """The scaled features."""
-        return np.clip((X - self.mean) / self.spread, -_FARTHEST, _FARTHEST).astype(dtype)
+        return np.clip((X - self.mean) / self.spread, -FARTHEST, FARTHEST).astype(dtype)
+
+    def _check_stored(self, sizes: Sizes) -> None:
+        require(self.spread > 0, "has a spread that is not positive")

@@ -8,9 +8,28 @@ import numpy as np
 from scipy import sparse
 
 from trimrank._core.errors import InputError
+from trimrank._core.stored import (
+    Array,
+    Count,
+    Maybe,
+    Plain,
+    Pointers,
+    Sizes,
+    TupleOf,
+    require,
+    stored,
+)
 from trimrank.rankings._records import check_indices, check_names, row_pointers, take_rows
 
 
+@stored(
+    "rankings",
+    n_labels=Count("labels"),
+    names=Maybe(TupleOf(Plain(), "labels")),
+    indptr=Pointers("rows", "entries"),
+    labels=Array(np.int32, "entries", below="labels"),
+    ranks=Array(np.float64, "entries", least=1),
+)
 @dataclass(frozen=True, eq=False, repr=False)
 class Rankings:
     """Rankings of some or all labels, one per object, in compressed sparse rows.
@@ -134,6 +153,11 @@ class Rankings:
     def to_sparse(self) -> sparse.csr_array:
         """The ranks as a SciPy matrix of shape (n, N)."""
         return sparse.csr_array((self.ranks, self.labels, self.indptr), shape=self.shape, copy=True)
+
+    def _check_stored(self, sizes: Sizes) -> None:
+        objects = self.objects
+        require(np.diff(objects * self.n_labels + self.labels) > 0, "has labels out of order")
+        require(self.ranks == mean_ranks(self.indptr, objects, self.ranks), "has impossible ranks")
 
 
 def mean_ranks(indptr: np.ndarray, objects: np.ndarray, values: np.ndarray) -> np.ndarray:

@@ -2,11 +2,15 @@
 
 import numpy as np
 
+from trimrank._core.stored import (
+    stored,
+)
 from trimrank.rankings._borda import default_order
 from trimrank.rankings._convert import as_rankings
 from trimrank.selection._base import BaseSelector, Problem
 
 
+@stored("ChainSelector")
 class ChainSelector(BaseSelector):
     """Keep the pairs whose labels lie closest in the mean order; among equals, the best supported.
 

@@ -9,6 +9,9 @@ import numpy as np
 from trimrank._core.checks import check_count
 from trimrank._core.jit import kernel
 from trimrank._core.seeds import resolve_seed
+from trimrank._core.stored import (
+    stored,
+)
 from trimrank._core.streams import below, new_stream
 from trimrank._core.threads import thread_map
 from trimrank.rankings._records import row_pointers
@@ -20,6 +23,7 @@ from trimrank.selection._proxy import IMPROVEMENT, proxy_score
 _PATIENCE = 20
 
 
+@stored("ConditionalEDASelector")
 class ConditionalEDASelector(EDASelector):
     """EDA with conditional frequencies, so that pairs that work together stay together.
 

@@ -6,6 +6,9 @@ import numpy as np
 
 from trimrank._core.checks import check_count, check_memory
 from trimrank._core.seeds import resolve_seed
+from trimrank._core.stored import (
+    stored,
+)
 from trimrank._core.threads import slices
 from trimrank.selection._base import BaseSelector, Problem
 from trimrank.selection._draws import draw_pairs, new_urn
@@ -15,6 +18,7 @@ from trimrank.selection._proxy import IMPROVEMENT
 from trimrank.selection._random import uniform_urn
 
 
+@stored("EDASelector")
 class EDASelector(BaseSelector):
     """Draw many sets, and draw the next ones from the pairs of the best.
 

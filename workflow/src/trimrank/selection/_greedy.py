@@ -8,11 +8,15 @@ import numpy as np
 from trimrank._core.checks import check_choice
 from trimrank._core.jit import hot_kernel
 from trimrank._core.seeds import resolve_seed
+from trimrank._core.stored import (
+    stored,
+)
 from trimrank.selection._base import BaseSelector, Problem
 from trimrank.selection._proxy import IMPROVEMENT, Proxy, Votes, cast, start_votes
 from trimrank.selection._random import draw_uniformly
 
 
+@stored("GreedySelector")
 class GreedySelector(BaseSelector):
     """Replace each pair by the best of all others, until the proxy score stops rising.
 

@@ -5,10 +5,14 @@ from typing import Any
 import numpy as np
 
 from trimrank._core.seeds import resolve_seed
+from trimrank._core.stored import (
+    stored,
+)
 from trimrank.selection._base import BaseSelector, Problem
 from trimrank.selection._draws import Urn, draw_pairs, new_urn
 
 
+@stored("RandomSelector")
 class RandomSelector(BaseSelector):
     """Draw pairs uniformly.
 

@@ -7,6 +7,9 @@ import numpy as np
 from trimrank._core.checks import check_count
 from trimrank._core.jit import hot_kernel
 from trimrank._core.seeds import resolve_seed
+from trimrank._core.stored import (
+    stored,
+)
 from trimrank._core.streams import below, new_stream, uniform
 from trimrank.selection._base import BaseSelector, Problem
 from trimrank.selection._proxy import IMPROVEMENT, Proxy, Votes, cast, copy_label, start_votes
@@ -16,6 +19,7 @@ from trimrank.selection._sum_tree import draw_item, new_tree, set_weight
 _LEAST_WEIGHT = 1e-100  # a pair that always loses must stay drawable
 
 
+@stored("RandomizedGreedySelector")
 class RandomizedGreedySelector(BaseSelector):
     """Swap one random pair at a time, keeping swaps that raise the proxy score.
 

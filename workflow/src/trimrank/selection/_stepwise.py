@@ -8,10 +8,14 @@ import numpy as np
 from trimrank._core.checks import check_count
 from trimrank._core.errors import InputError
 from trimrank._core.jit import kernel
+from trimrank._core.stored import (
+    stored,
+)
 from trimrank.selection._base import BaseSelector, Problem
 from trimrank.selection._proxy import IMPROVEMENT, Proxy, Votes, cast, start_votes
 
 
+@stored("BestFirstSelector")
 class BestFirstSelector(BaseSelector):
     """Always extend the best set seen so far by one pair, until that set is large enough.
 
@@ -73,6 +77,7 @@ class BestFirstSelector(BaseSelector):
         return np.array(chosen)
 
 
+@stored("BackwardSelector")
 class BackwardSelector(BaseSelector):
     """Start from every candidate, and drop the pairs that the proxy score misses least.
 

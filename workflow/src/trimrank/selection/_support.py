@@ -2,9 +2,13 @@
 
 import numpy as np
 
+from trimrank._core.stored import (
+    stored,
+)
 from trimrank.selection._base import BaseSelector, Problem
 
 
+@stored("SupportSelector")
 class SupportSelector(BaseSelector):
     """Keep the pairs that the most objects compare; among equals, the first.
 

@@ -5,9 +5,13 @@ from typing import Any
 import numpy as np
 
 from trimrank._core.seeds import resolve_seed
+from trimrank._core.stored import (
+    stored,
+)
 from trimrank.selection._base import BaseSelector, Problem
 
 
+@stored("WeightedRandomSelector")
 class WeightedRandomSelector(BaseSelector):
     """Draw distinct pairs, each in proportion to the number of objects that compare it.
 

@@ -3,9 +3,13 @@
 from sklearn.base import BaseEstimator
 
 from trimrank._core.checks import check_count
+from trimrank._core.stored import (
+    stored,
+)
 from trimrank.trees._pair_forests import Growth, count_tries
 
 
+@stored("ExtraTrees")
 class ExtraTrees(BaseEstimator):
     """Extremely randomised trees, as the comparator of a pairwise ranker.
 

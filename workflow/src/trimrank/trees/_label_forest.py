@@ -13,6 +13,12 @@ from typing import NamedTuple
 import numpy as np
 
 from trimrank._core.jit import kernel
+from trimrank._core.stored import (
+    Array,
+    Sizes,
+    require,
+    stored,
+)
 from trimrank._core.streams import below, new_stream, uniform
 from trimrank._core.threads import slices, thread_map
 
@@ -20,11 +26,26 @@ from trimrank._core.threads import slices, thread_map
 JUDGED_ROWS = 256
 
 
+@stored(
+    "label tree",
+    feature=Array(np.int32, "nodes", least=-1, below="features"),
+    threshold=Array(np.float32, "nodes"),
+    link=Array(np.int32, "nodes", 3, least=0),
+    rows=Array(np.int32, "bag", below="rows"),
+)
 class LabelTree(NamedTuple):
     feature: np.ndarray  # int32 (nodes,)
     threshold: np.ndarray  # float32 (nodes,)
     link: np.ndarray  # int32 (nodes, 3)
     rows: np.ndarray  # int32 (rows in the bag,)
+
+    def _check_stored(self, sizes: Sizes) -> None:
+        starts, stops, children = self.link.T
+        inner = np.flatnonzero(self.feature >= 0)
+        require(sizes["nodes"] > 0, "has no node")
+        require((starts < stops) & (stops <= sizes["bag"]), "has a node without rows")
+        in_order = (inner < children[inner]) & (children[inner] < sizes["nodes"] - 1)
+        require(in_order, "has a child before its parent")
 
 
 def grow_forest(

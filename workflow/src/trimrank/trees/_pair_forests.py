@@ -15,6 +15,13 @@ import numpy as np
 from trimrank._core.checks import check_count
 from trimrank._core.errors import InputError
 from trimrank._core.jit import hot_kernel, kernel
+from trimrank._core.stored import (
+    Array,
+    Pointers,
+    Sizes,
+    require,
+    stored,
+)
 from trimrank._core.streams import mix, subkey
 from trimrank.rankings._pairs import PairRows
 from trimrank.trees._grow_general import (
@@ -26,7 +33,17 @@ from trimrank.trees._grow_general import (
 )
 from trimrank.trees._grow_small import Frontier, grow_small, new_frontier
 from trimrank.trees._masks import NARROW, WIDE, Masks, load_masks, mask_words, new_masks
-from trimrank.trees._splits import HALF, Batch, new_batch, prune, trees_per_batch
+from trimrank.trees._splits import (
+    FEATURE,
+    HALF,
+    LEFT,
+    ONE,
+    RIGHT,
+    Batch,
+    new_batch,
+    prune,
+    trees_per_batch,
+)
 from trimrank.trees._tally import Queries, gather, new_votes_below, settle, settle_constant, tally
 
 BYTES_PER_SPLIT = 16
@@ -63,6 +80,15 @@ def count_tries(max_features: str | float | None, n_features: int) -> int:
     )
 
 
+@stored(
+    "pair forests",
+    constants=Array(np.int64, "forests", below=ONE + 1),
+    pair_ptr=Pointers("forests", "batches"),
+    batch_ptr=Pointers("batches", "splits"),
+    batch_trees=Array(np.int64, "batches", least=1, below=_MAX_TREES + 1),
+    links=Array(np.int32, "splits", 3),
+    cuts=Array(np.float32, "splits", finite=False),
+)
 class Forests(NamedTuple):
     """The stored forests of some pairs. Pair t owns the batches `pair_ptr[t]:pair_ptr[t + 1]`."""
 
@@ -72,6 +98,18 @@ class Forests(NamedTuple):
     batch_trees: np.ndarray
     links: np.ndarray
     cuts: np.ndarray
+
+    def _check_stored(self, sizes: Sizes) -> None:
+        lengths, features = np.diff(self.batch_ptr), self.links[:, FEATURE]
+        trees = np.diff(np.concatenate([[0], np.cumsum(self.batch_trees)])[self.pair_ptr])
+        require(trees <= _MAX_TREES, "has too many trees")
+        require(self.batch_trees <= lengths, "has a tree without a root")
+        require((features >= 0) & (features < sizes["features"]), "splits on an unknown feature")
+        own = np.arange(sizes["splits"]) - np.repeat(self.batch_ptr[:-1], lengths)
+        ends = np.repeat(lengths, lengths)
+        for child in self.links[:, LEFT], self.links[:, RIGHT]:
+            is_vote, follows = (child < 0) & (child >= ~ONE), (own < child) & (child < ends)
+            require(is_vote | follows, "has a child that is neither a vote nor a later split")
 
 
 def as_training(X: np.ndarray) -> np.ndarray:

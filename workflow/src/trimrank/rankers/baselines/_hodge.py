@@ -6,6 +6,10 @@ import numpy as np
 from scipy import sparse
 
 from trimrank._core.errors import InputError
+from trimrank._core.stored import (
+    Array,
+    stored,
+)
 from trimrank.rankers._base import BaseRanker
 from trimrank.rankers._least_squares import as_matrix, centred_ranks, conjugate_gradients
 from trimrank.rankings._preferences import Preferences
@@ -14,6 +18,7 @@ from trimrank.rankings._rankings import Rankings
 DEFAULT_ALPHA = 1.0
 
 
+@stored("HodgeRanker", scores_=Array(np.float64, "labels"))
 class HodgeRanker(BaseRanker):
     """Predict one order for every object: the least-squares fit to the training rankings.
 

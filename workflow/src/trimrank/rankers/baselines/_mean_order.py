@@ -2,6 +2,10 @@
 
 import numpy as np
 
+from trimrank._core.stored import (
+    Array,
+    stored,
+)
 from trimrank.rankers._base import BaseRanker
 from trimrank.rankings._borda import borda_scores
 from trimrank.rankings._convert import as_rankings
@@ -9,6 +13,7 @@ from trimrank.rankings._preferences import Preferences
 from trimrank.rankings._rankings import Rankings
 
 
+@stored("MeanOrderRanker", scores_=Array(np.float64, "labels"))
 class MeanOrderRanker(BaseRanker):
     """Predict one order for every object: the generalised Borda count of the training rankings.
 

@@ -6,11 +6,20 @@ tried at several leaf sizes, and out-of-bag least squares says how much of each 
 """
 
 from collections.abc import Callable
+from math import comb
 from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import nnls
 
+from trimrank._core.stored import (
+    Array,
+    ListOf,
+    Part,
+    Sizes,
+    require,
+    stored,
+)
 from trimrank._core.threads import slices
 from trimrank.rankers.forests._utility import Outcomes, Utilities, fit_utilities, incidence
 from trimrank.rankings._pairs import PairIndex
@@ -28,6 +37,13 @@ HALF_WIN = 0.05
 Grow = Callable[..., list[LabelTree]]
 
 
+@stored(
+    "blend",
+    evidence=Array(np.float32, "rows", "kinds", lambda sizes: comb(sizes["labels"], 2)),
+    forest=ListOf(Part(LabelTree), least=1),
+    utilities=Part(Utilities),
+    shares=Array(np.float64, len(NODE_SIZES), 2),
+)
 class Blend(NamedTuple):
     forest: list[LabelTree]
     utilities: Utilities
@@ -48,6 +64,9 @@ class Blend(NamedTuple):
                     margins += _moves(means, linear) @ shares
             scores[part] = margins / (np.abs(margins) + HALF_WIN) @ pairs
         return np.round(scores, 9)
+
+    def _check_stored(self, sizes: Sizes) -> None:
+        require(sizes["kinds"] in (2, 3) and sizes["labels"] > 1, "has evidence of the wrong shape")
 
 
 def pair_outcomes(Y: Rankings | Preferences) -> Outcomes:

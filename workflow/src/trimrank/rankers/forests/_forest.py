@@ -6,6 +6,14 @@ import numpy as np
 
 from trimrank._core.checks import check_choice, check_count, check_memory
 from trimrank._core.seeds import resolve_seed
+from trimrank._core.stored import (
+    Array,
+    Count,
+    ListOf,
+    Maybe,
+    Part,
+    stored,
+)
 from trimrank.rankers._base import BaseRanker
 from trimrank.rankers._decoder import Decoder, fit_decoder
 from trimrank.rankers._factors import fit_factors
@@ -25,6 +33,15 @@ MAX_BAG = 50_000
 SPECIALISTS = 0.5
 
 
+@stored(
+    "low-rank forest",
+    values=Array(np.float32, "rows", "signals"),
+    forest=ListOf(Part(LabelTree), least=1),
+    node_size=Count(),
+    scaling=Part(Scaling, sets=("width",)),
+    slopes=Array(np.float64, "width", "signals"),
+    decoder=Part(Decoder),
+)
 class LowRank(NamedTuple):
     """For many labels: the forest and a ridge predict an object's factors, which are decoded."""
 
@@ -41,6 +58,7 @@ class LowRank(NamedTuple):
         return self.decoder.scores(means + self.scaling.apply(X) @ self.slopes)
 
 
+@stored("ForestRanker", model_=Maybe(Part(Blend, LowRank)))
 class ForestRanker(BaseRanker):
     """The accurate default: one forest of randomised trees for all labels, and a linear model.
 

@@ -7,6 +7,15 @@ import numpy as np
 
 from trimrank._core.checks import check_choice, check_count
 from trimrank._core.seeds import derive_seed, resolve_seed
+from trimrank._core.stored import (
+    Choice,
+    ListOf,
+    Part,
+    Permutation,
+    Sizes,
+    require,
+    stored,
+)
 from trimrank._core.threads import slices
 from trimrank.rankers._base import BaseRanker
 from trimrank.rankers.pairwise._pairwise import PairwiseRanker
@@ -17,6 +26,12 @@ from trimrank.selection._random import RandomSelector
 from trimrank.trees._extra_trees import ExtraTrees
 
 
+@stored(
+    "ExtremelyRandomizedRanker",
+    aggregation=Choice("mean", "majority"),
+    rankers_=ListOf(Part(PairwiseRanker), least=1),
+    tie_order_=Permutation("labels"),
+)
 class ExtremelyRandomizedRanker(BaseRanker):
     """Spend the trees of one trimmed RPC on several, each with random pairs of its own.
 
@@ -89,6 +104,9 @@ class ExtremelyRandomizedRanker(BaseRanker):
                 majority_ranks(ranks) if self.aggregation == "majority" else ranks.mean(1)
             )
         return scores
+
+    def _check_stored(self, sizes: Sizes) -> None:
+        require([ranker.__sklearn_is_fitted__() for ranker in self.rankers_], "lacks a member")
 
 
 def majority_ranks(ranks: np.ndarray) -> np.ndarray:

@@ -13,6 +13,13 @@ import numpy as np
 
 from trimrank._core.checks import check_count, check_memory
 from trimrank._core.jit import fast_kernel
+from trimrank._core.stored import (
+    Array,
+    Part,
+    Sizes,
+    require,
+    stored,
+)
 from trimrank.aggregation._mallows import expected_distance, mallows_centres
 from trimrank.rankers._base import BaseRanker
 from trimrank.rankings._rankings import Rankings
@@ -24,6 +31,13 @@ TABLE_STEP, TABLE_LENGTH = 1 / 64, 2048
 VOTE_UNIT = 720720 * 1024
 
 
+@stored(
+    "ranking tree",
+    features=Array(np.int64, "nodes", least=-1, below="features"),
+    thresholds=Array(np.float64, "nodes"),
+    links=Array(np.int64, "nodes", below="nodes"),
+    leaf_ranks=Array(np.int32, "leaves", "labels"),
+)
 class Tree(NamedTuple):
     """Node `i` sends `X[:, features[i]] <= thresholds[i]` to `links[i]`, and the rest to the next.
 
@@ -35,7 +49,16 @@ class Tree(NamedTuple):
     links: np.ndarray
     leaf_ranks: np.ndarray
 
+    def _check_stored(self, sizes: Sizes) -> None:
+        inner, nodes = np.flatnonzero(self.features >= 0), sizes["nodes"]
+        children = self.links[inner]
+        require(nodes > 0, "has no node")
+        require((inner < children) & (children + 1 < nodes), "has a child before its parent")
+        require(self.links[self.features < 0] < sizes["leaves"], "lacks a leaf")
+        require(np.sort(self.leaf_ranks) == np.arange(sizes["labels"]) + 1, "has impossible ranks")
 
+
+@stored("TreeRanker", tree_=Part(Tree))
 class TreeRanker(BaseRanker):
     """A decision tree whose leaves hold the Mallows centre of their rankings.
 

@@ -11,6 +11,16 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 
+from trimrank._core.stored import (
+    Array,
+    Count,
+    Maybe,
+    Part,
+    Sizes,
+    require,
+    stored,
+)
+
 PENALTIES = (1.0, 0.2, 0.04, 8e-3, 1e-3, 1e-4, 1e-5, 1e-6)
 N_FOLDS = 4
 # Wider data are reduced to this many principal components.
@@ -30,6 +40,12 @@ class Outcomes(NamedTuple):
         return Outcomes(self.margins[rows], self.weights[rows], self.n_labels)
 
 
+@stored(
+    "scaling",
+    mean=Array(np.float64, "features"),
+    scale=Array(np.float64, "features", least=5e-324, finite=False),
+    axes=Maybe(Array(np.float64, "features", "width")),
+)
 class Scaling(NamedTuple):
     """Standardises features, and reduces them if there are very many."""
 
@@ -53,7 +69,17 @@ class Scaling(NamedTuple):
         standard = np.clip((X - self.mean) / self.scale, -1e3, 1e3)
         return standard if self.axes is None else standard @ self.axes
 
+    def _check_stored(self, sizes: Sizes) -> None:
+        sizes.setdefault("width", sizes["features"])
 
+
+@stored(
+    "utilities",
+    scaling=Part(Scaling, sets=("width",)),
+    waves=Array(np.float64, "width+1", "waves"),
+    degree=Count(),
+    coefficients=Array(np.float64, "terms", "labels"),
+)
 class Utilities(NamedTuple):
     scaling: Scaling
     waves: np.ndarray  # (features + 1, N_WAVES): frequencies, then phases
@@ -63,6 +89,11 @@ class Utilities(NamedTuple):
     def margins(self, X: np.ndarray) -> np.ndarray:
         """Estimated margins of shape (n, pairs)."""
         return _margins(_terms(self.scaling.apply(X), self.waves, self.degree) @ self.coefficients)
+
+    def _check_stored(self, sizes: Sizes) -> None:
+        require(self.degree <= WAVES, "has an unknown degree")
+        terms = [1, sizes["width"], sizes["width"], sizes["waves"]][: self.degree + 1]
+        require(sizes["terms"] == sum(terms), "has the wrong number of terms")
 
 
 def incidence(n_labels: int) -> np.ndarray:

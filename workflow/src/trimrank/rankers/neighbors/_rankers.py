@@ -5,12 +5,21 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from scipy import sparse
 
+from trimrank._core.stored import (
+    Array,
+    Count,
+    Part,
+    Permutation,
+    Sizes,
+    require,
+    stored,
+)
 from trimrank._core.threads import slices, thread_map
 from trimrank.aggregation._mallows import mallows_centres
 from trimrank.metrics._scores import rank_loss_rows
 from trimrank.rankers._base import BaseRanker
 from trimrank.rankers._candidates import count_candidates
-from trimrank.rankers._feature_scale import FeatureScale
+from trimrank.rankers._feature_scale import FARTHEST, FeatureScale
 from trimrank.rankers.neighbors._search import nearest_rows
 from trimrank.rankers.utility._plackett_luce import Choices, local_strengths
 from trimrank.rankings._borda import default_order
@@ -24,6 +33,14 @@ QUERIES_PER_TASK = 1024
 Combine = Callable[[np.ndarray], np.ndarray]
 
 
+@stored(
+    None,
+    scale_=Part(FeatureScale),
+    tie_order_=Permutation("labels"),
+    columns_=Array(np.float32, "features", "rows", least=-2 * FARTHEST, below=2 * FARTHEST),
+    rankings_=Part(Rankings),
+    n_neighbors_=Count(least=1),
+)
 class NeighborsRanker(BaseRanker):
     """A subclass writes `_combiner`."""
 
@@ -80,7 +97,11 @@ class NeighborsRanker(BaseRanker):
         list(thread_map(fill, slices(len(X), QUERIES_PER_TASK), self.n_jobs))
         return scores
 
+    def _check_stored(self, sizes: Sizes) -> None:
+        require(self.n_neighbors_ <= sizes["rows"], "has more neighbours than rows")
 
+
+@stored("NearestNeighborRanker")
 class NearestNeighborRanker(NeighborsRanker):
     """Predict the ranking of the nearest training row (1-NN), or the Borda count of several.
 
@@ -124,6 +145,7 @@ class NearestNeighborRanker(NeighborsRanker):
         return mean_height
 
 
+@stored("PlackettLuceNeighborsRanker")
 class PlackettLuceNeighborsRanker(NeighborsRanker):
     """Fit a Plackett-Luce model to each object's neighbours, and rank by strength (IB-PL).
 
@@ -142,6 +164,7 @@ class PlackettLuceNeighborsRanker(NeighborsRanker):
         return lambda neighbors: np.log(local_strengths(choices, neighbors, self.n_labels_))
 
 
+@stored("MallowsNeighborsRanker")
 class MallowsNeighborsRanker(NeighborsRanker):
     """Fit a Mallows model to each object's neighbours by EM, and predict its centre (IB-Mal).
 

@@ -15,6 +15,13 @@ from sklearn.utils.validation import has_fit_parameter
 
 from trimrank._core.checks import available_memory, check_memory
 from trimrank._core.errors import InputError
+from trimrank._core.stored import (
+    ListOf,
+    Part,
+    Sizes,
+    require,
+    stored,
+)
 from trimrank._core.threads import slices, thread_map
 from trimrank.rankings._pairs import PairIndex, PairRows
 from trimrank.trees._extra_trees import ExtraTrees
@@ -38,6 +45,7 @@ _WAYS_OUT = (
 _PILOT_PAIRS = 64
 
 
+@stored("forest comparators", chunks=ListOf(Part(Forests)))
 @dataclass(frozen=True)
 class ForestComparators:
     """Extra-Trees, in chunks of consecutive pairs."""
@@ -48,6 +56,10 @@ class ForestComparators:
         """The votes on `X`, chunk after chunk."""
         queries = as_queries(X)
         return thread_map(lambda forests: stored_votes(forests, queries), self.chunks, n_jobs)
+
+    def _check_stored(self, sizes: Sizes) -> None:
+        n_forests = sum(len(chunk.constants) for chunk in self.chunks)
+        require(n_forests == sizes["pairs"], "does not have one forest for each pair")
 
 
 @dataclass(frozen=True)

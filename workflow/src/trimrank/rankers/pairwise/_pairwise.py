@@ -9,9 +9,19 @@ from trimrank._core.checks import check_choice, check_count, check_memory
 from trimrank._core.errors import InputError
 from trimrank._core.jit import kernel
 from trimrank._core.seeds import derive_seed, resolve_seed
+from trimrank._core.stored import (
+    Array,
+    Choice,
+    Count,
+    Part,
+    Permutation,
+    Sizes,
+    require,
+    stored,
+)
 from trimrank._core.threads import slices
 from trimrank.rankers._base import BaseRanker
-from trimrank.rankers.pairwise._comparators import fit_comparators
+from trimrank.rankers.pairwise._comparators import ForestComparators, fit_comparators
 from trimrank.rankers.pairwise._qweighted import query_best
 from trimrank.rankings._borda import default_order
 from trimrank.rankings._convert import as_rankings
@@ -27,6 +37,15 @@ _MODES = {"soft": SOFT, "hard": HARD}
 _OBJECTS_AT_A_TIME = 4096
 
 
+@stored(
+    "PairwiseRanker",
+    voting=Choice(*_MODES),
+    aggregation=Choice(None, *aggregation.METHODS),
+    seed_=Count(),
+    tie_order_=Permutation("labels"),
+    pairs_=Array((np.int32, np.int64), "pairs", 2, below="labels"),
+    _comparators=Part(ForestComparators),
+)
 class PairwiseRanker(BaseRanker):
     """Train one comparator per pair of labels, and rank the labels by their votes.
 
@@ -185,6 +204,9 @@ class PairwiseRanker(BaseRanker):
             )
             ranks[part] = np.argsort(order[found], axis=1) + 1
         return ranks
+
+    def _check_stored(self, sizes: Sizes) -> None:
+        require(self.pairs_[:, 0] != self.pairs_[:, 1], "compares a label with itself")
 
 
 @kernel

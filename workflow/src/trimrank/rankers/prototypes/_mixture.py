@@ -6,6 +6,13 @@ import numpy as np
 from scipy.spatial.distance import cdist
 from scipy.special import softmax
 
+from trimrank._core.stored import (
+    Array,
+    Count,
+    Number,
+    Sizes,
+    stored,
+)
 from trimrank.rankers._pair_targets import Targets
 from trimrank.rankers.prototypes import _kernels as kernels
 
@@ -26,6 +33,30 @@ class Setting(NamedTuple):
     preference_width: float
 
 
+def _n_pairs(sizes: Sizes) -> int:
+    return sizes["labels"] * (sizes["labels"] - 1) // 2
+
+
+@stored(
+    "mixture",
+    n_labels=Count("labels"),
+    rank=Count("rank"),
+    centers=Array(np.float32, "features", "prototypes"),
+    table=Array(
+        np.float32,
+        lambda sizes: 2 * sizes["rank"] * sizes["labels"] or _n_pairs(sizes),
+        "prototypes",
+    ),
+    mass=Array(
+        np.float32,
+        lambda sizes: sizes["labels"] if sizes["rank"] else _n_pairs(sizes),
+        "prototypes",
+        least=1e-30,
+    ),
+    feature_sigma=Number(least=1e-12, most=1e30),
+    preference_sigma=Number(least=1e-12, most=1e30),
+    rate=Number(least=0, most=1),
+)
 class Mixture(NamedTuple):
     """The prototypes, laid out as `_kernels` describes. Learning changes the arrays in place."""
 

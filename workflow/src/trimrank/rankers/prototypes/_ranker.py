@@ -8,6 +8,16 @@ import numpy as np
 from trimrank._core.checks import check_choice, check_count, check_memory
 from trimrank._core.errors import InputError
 from trimrank._core.seeds import derive_seed, resolve_seed
+from trimrank._core.stored import (
+    Array,
+    Choice,
+    Count,
+    Number,
+    Part,
+    Sizes,
+    require,
+    stored,
+)
 from trimrank._core.threads import slices, thread_map
 from trimrank.aggregation import METHODS, aggregate
 from trimrank.rankers._base import BaseRanker
@@ -28,6 +38,19 @@ ENTRIES_PER_BATCH = 2**18
 SLOWEST_PACE = 0.05
 
 
+@stored(
+    "SMPRanker",
+    aggregation=Choice(*METHODS),
+    seed_=Count(),
+    scale_=Part(FeatureScale),
+    unit_weight_=Number(least=5e-324),
+    n_prototypes_=Count("prototypes", least=1),
+    mixture_=Part(Mixture),
+    overall_=Array(np.float64, None),
+    feature_width_=Number(),
+    preference_width_=Number(),
+    n_rows_seen_=Count(least=1),
+)
 class SMPRanker(BaseRanker):
     """Soft multi-prototype ranking (SMP-Rank) of Grbovic, Djuric and Vucetic (2013).
 
@@ -220,6 +243,10 @@ class SMPRanker(BaseRanker):
 
         list(thread_map(fill, self._batches(X), self.n_jobs))
         return ranks
+
+    def _check_stored(self, sizes: Sizes) -> None:
+        wanted = self.n_labels_ if self.mixture_.rank else len(self.mixture_.table)
+        require(len(self.overall_) == wanted, "has overall preferences of the wrong length")
 
 
 def _label_scores(Y: Rankings | Preferences) -> np.ndarray:

@@ -7,6 +7,13 @@ import numpy as np
 from trimrank._core.checks import check_count
 from trimrank._core.jit import kernel
 from trimrank._core.seeds import resolve_seed
+from trimrank._core.stored import (
+    Array,
+    Choice,
+    Count,
+    Part,
+    stored,
+)
 from trimrank._core.streams import new_stream
 from trimrank.rankers._base import BaseRanker
 from trimrank.rankers._feature_scale import FeatureScale
@@ -15,6 +22,13 @@ from trimrank.rankings._preferences import Preferences
 from trimrank.rankings._rankings import Rankings
 
 
+@stored(
+    "ConstraintRanker",
+    scaling_=Part(FeatureScale),
+    weights_=Array(np.float64, "labels", "features+1"),
+    n_epochs_=Count(),
+    converged_=Choice(True, False),
+)
 class ConstraintRanker(BaseRanker):
     """Promote the winner and demote the loser of each pair that the utilities put the wrong way.
 

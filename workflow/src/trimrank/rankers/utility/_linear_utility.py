@@ -12,6 +12,11 @@ from sklearn.exceptions import ConvergenceWarning
 from trimrank._core.checks import check_count
 from trimrank._core.errors import InputError
 from trimrank._core.jit import fast_kernel
+from trimrank._core.stored import (
+    Array,
+    Count,
+    stored,
+)
 from trimrank.rankers._base import BaseRanker
 from trimrank.rankers._feature_scale import FeatureScale
 from trimrank.rankings._convert import as_rankings
@@ -20,6 +25,12 @@ from trimrank.rankings._convert import as_rankings
 Loss = Callable[[np.ndarray], tuple[float, np.ndarray]]
 
 
+@stored(
+    None,
+    coef_=Array(np.float64, "labels", "features"),
+    intercept_=Array(np.float64, "labels"),
+    n_iter_=Count(),
+)
 class LinearUtilityRanker(BaseRanker):
     """A subclass writes `_loss`."""
 

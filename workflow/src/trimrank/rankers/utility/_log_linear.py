@@ -5,6 +5,9 @@ from functools import partial
 import numpy as np
 
 from trimrank._core.jit import kernel
+from trimrank._core.stored import (
+    stored,
+)
 from trimrank._core.streams import new_stream
 from trimrank.rankers._pair_targets import Targets, list_pairs, mean_pair_weight
 from trimrank.rankers.utility._linear_utility import LinearUtilityRanker, Loss
@@ -13,6 +16,7 @@ from trimrank.rankings._preferences import Preferences
 from trimrank.rankings._rankings import Rankings
 
 
+@stored("LogLinearRanker")
 class LogLinearRanker(LinearUtilityRanker):
     """One linear score per label, fitted by the logistic loss of every compared pair (Lin-LL).
 

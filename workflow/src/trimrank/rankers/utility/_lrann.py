@@ -9,6 +9,13 @@ from scipy.special import expit
 
 from trimrank._core.checks import check_count
 from trimrank._core.seeds import derive_seed, resolve_seed
+from trimrank._core.stored import (
+    Array,
+    Count,
+    Part,
+    TupleOf,
+    stored,
+)
 from trimrank._core.threads import thread_map
 from trimrank.metrics._scores import spearman_rows
 from trimrank.rankers._base import BaseRanker
@@ -19,6 +26,12 @@ from trimrank.rankings._convert import scores_to_ranks
 from trimrank.rankings._rankings import Rankings
 
 
+@stored(
+    "LRANNRanker",
+    network_=Part(Network),
+    architecture_=TupleOf(Count(), 2),
+    validation_scores_=Array(np.float64, None, None, finite=False),
+)
 class LRANNRanker(BaseRanker):
     """A sigmoid network whose output for a ranked label aims at 1 for the best and 0 for the worst.
 

@@ -17,6 +17,14 @@ from scipy.special import expit
 from trimrank._core.errors import InputError
 from trimrank._core.jit import fast_kernel, inlined
 from trimrank._core.lanes import aligned
+from trimrank._core.stored import (
+    Array,
+    ListOf,
+    Part,
+    Sizes,
+    require,
+    stored,
+)
 from trimrank._core.streams import new_stream
 from trimrank.rankers._feature_scale import FeatureScale
 from trimrank.rankers.utility._examples import Examples, shuffle
@@ -25,6 +33,9 @@ LANES = 8
 HALF, ONE = np.float32(0.5), np.float32(1)
 
 
+@stored(
+    "network", scaling=Part(FeatureScale), layers=ListOf(Array(np.float32, None, None), least=1)
+)
 class Network(NamedTuple):
     """A trained network; each layer has shape (neurons, inputs + 1), with the bias last."""
 
@@ -37,6 +48,10 @@ class Network(NamedTuple):
         for layer in self.layers[:-1]:
             signal = expit(signal @ layer[:, :-1].T + layer[:, -1])
         return signal @ self.layers[-1][:, :-1].T + self.layers[-1][:, -1]
+
+    def _check_stored(self, sizes: Sizes) -> None:
+        below = [layer.shape[1] - 1 for layer in self.layers] + [sizes["labels"]]
+        require(below == [sizes["features"], *map(len, self.layers)], "has layers that do not fit")
 
 
 def check_rate(name: str, value: Any) -> float:

@@ -11,6 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from trimrank._core.jit import kernel
+from trimrank._core.stored import (
+    stored,
+)
 from trimrank.rankers.utility._linear_utility import LinearUtilityRanker, Loss
 from trimrank.rankings._rankings import Rankings
 
@@ -41,6 +44,7 @@ class Choices(NamedTuple):
         return cls(rankings.indptr, entries, rankings.labels[entries], chosen, opening)
 
 
+@stored("PlackettLuceRanker")
 class PlackettLuceRanker(LinearUtilityRanker):
     """A Plackett-Luce model whose log-strengths are linear in the features (Lin-PL).
 

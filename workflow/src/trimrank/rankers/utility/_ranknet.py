@@ -7,13 +7,18 @@ import numpy as np
 
 from trimrank._core.checks import check_count
 from trimrank._core.seeds import resolve_seed
+from trimrank._core.stored import (
+    Part,
+    stored,
+)
 from trimrank.rankers._base import BaseRanker
 from trimrank.rankers.utility._examples import Examples
-from trimrank.rankers.utility._network import check_rate, random_layers, train_network
+from trimrank.rankers.utility._network import Network, check_rate, random_layers, train_network
 from trimrank.rankings._preferences import Preferences
 from trimrank.rankings._rankings import Rankings
 
 
+@stored("RankNetRanker", network_=Part(Network))
 class RankNetRanker(BaseRanker):
     """One output per label, such that sigmoid(output k - output l) is the chance of k before l.
 

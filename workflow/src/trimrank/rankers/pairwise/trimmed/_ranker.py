@@ -10,6 +10,16 @@ import numpy as np
 from trimrank._core.checks import check_choice, check_count, check_memory
 from trimrank._core.errors import InputError
 from trimrank._core.seeds import resolve_seed
+from trimrank._core.stored import (
+    Array,
+    Count,
+    ListOf,
+    Number,
+    Part,
+    Sizes,
+    require,
+    stored,
+)
 from trimrank._core.threads import slices
 from trimrank.rankers._base import BaseRanker
 from trimrank.rankers._decoder import Decoder, fit_decoder
@@ -31,6 +41,16 @@ MAX_VOTES = 40_000_000
 MIN_OBJECTS = 500
 
 
+@stored(
+    "TrimmedRanker",
+    prior_=Array(np.float64, "labels"),
+    pairs_=Array((np.int32, np.int64), "pairs", 2, below="labels"),
+    n_active_=Count("signals"),
+    forests_=ListOf(Part(Forests)),
+    decoder_=Part(Decoder),
+    cv_score_=Number(),
+    prior_cv_score_=Number(),
+)
 class TrimmedRanker(BaseRanker):
     """Rank all labels from a few pairwise comparators: score = prior + decoder(votes).
 
@@ -214,6 +234,10 @@ class TrimmedRanker(BaseRanker):
                 raise InputError(f"{name} must be a number from 0 to 1, not {value!r}.")
         if self.n_pairs != "auto":
             check_count('n_pairs, unless it is "auto",', self.n_pairs, minimum=0)
+
+    def _check_stored(self, sizes: Sizes) -> None:
+        n_forests = sum(len(chunk.constants) for chunk in self.forests_)
+        require(n_forests == self.n_active_ <= sizes["pairs"], "lacks a forest for an active pair")
 
 
 def _mean_order_prior(Y: Rankings) -> np.ndarray:
