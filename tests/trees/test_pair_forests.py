@@ -37,7 +37,7 @@ def features(rng, n_objects, n_features):
 @given(
     seed=seeds,
     n_rows=st.sampled_from([0, 1, 2, 3, 9, 33, 64, 65, 90]),
-    n_features=st.sampled_from([1, 3, 16, 17]),
+    n_features=st.sampled_from([1, 3, 16, 17, 129]),
     n_new=st.sampled_from([1, 40, 270]),
     n_tries=st.integers(1, 4),
     min_split=st.sampled_from([2, 2, 5]),
@@ -76,6 +76,18 @@ def test_large_trees_in_several_batches_agree_with_the_plain_algorithm():
     expected = naive.votes(X, y, weights, X[:50] + 0.01, 0, PAIR[0], 2, 1, 2)
     assert len(forests.batch_trees) == 2
     np.testing.assert_array_equal(stored_votes(forests, as_queries(X[:50] + 0.01))[0], expected)
+
+
+@settings(max_examples=4)
+@given(seed=seeds, n_rows=st.sampled_from([300, 500, 1100]), n_new=st.sampled_from([3, 130, 515]))
+def test_walking_alone_or_together_gives_the_plain_votes(seed, n_rows, n_new):
+    rng = np.random.default_rng(seed)
+    X, X_new = np.split(rng.normal(size=(n_rows + n_new, 3)), [n_rows])
+    y, weights = rng.integers(65, size=n_rows) / 64, np.ones(n_rows)
+    ours = vote(X, one_pair(y, weights), pair_keys(seed, PAIR), Growth(3, 2, 2), as_queries(X_new))
+    np.testing.assert_array_equal(
+        ours[0], naive.votes(X, y, weights, X_new, seed, PAIR[0], 3, 2, 2)
+    )
 
 
 def test_storage_that_must_grow_keeps_every_tree():

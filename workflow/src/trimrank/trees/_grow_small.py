@@ -10,18 +10,20 @@ from typing import NamedTuple
 import numpy as np
 
 from trimrank._core.bits import choose, count_bits
-from trimrank._core.jit import hot_kernel, kernel
-from trimrank._core.lanes import aligned, load, store
+from trimrank._core.jit import hot_kernel
+from trimrank._core.lanes import load, store
 from trimrank._core.streams import subkey
-from trimrank.trees._masks import GROUP, WIDE, Masks, extent, rows_up_to
+from trimrank.trees._masks import WIDE, Masks, extent, rows_up_to
 from trimrank.trees._splits import (
     BATCH_ROWS,
     FEATURE,
     FIRST_TRY,
+    GROUP,
     LEFT,
     LEFT_DRAW,
     RIGHT,
     Batch,
+    aligned_empty,
     pick,
     random_cut,
     vote_of,
@@ -63,12 +65,11 @@ class Frontier(NamedTuple):
     drawing: np.ndarray  # the nodes that need another try
 
 
-@kernel
 def new_frontier(masks: Masks) -> Frontier:
     """Room for any batch on `masks`."""
     room = BATCH_ROWS + 2
     return Frontier(
-        aligned(np.empty(room * len(WIDE) * masks.stride + 8, np.uint64)),
+        aligned_empty(room * len(WIDE) * masks.stride, np.uint64),
         np.empty(room, _NODE),
         np.empty(room * len(masks.values), _TRY),
         np.empty(room, np.uint32),
@@ -150,7 +151,7 @@ def _weigh_cuts(
 ) -> None:
     """Count what each cut sends left, and keep each node's first best."""
     rows, nodes, tries, _ = frontier
-    values, wins, lowest, _, stride = masks
+    values, wins, lowest, _, _, stride = masks
     width = len(words) * stride
     for at in range(n_tried):
         tried = tries[at]

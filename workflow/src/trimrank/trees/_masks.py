@@ -12,11 +12,11 @@ from typing import NamedTuple
 import numpy as np
 
 from trimrank._core.bits import choose, count_bits, highest_bit, lowest_bit
-from trimrank._core.jit import hot_kernel, inlined, kernel
-from trimrank._core.lanes import aligned, load, store, to_bits
+from trimrank._core.jit import hot_kernel, inlined
+from trimrank._core.lanes import load, store, to_bits
+from trimrank.trees._splits import GROUP, aligned_empty
 
 NARROW, WIDE = (0,), (0, 1, 2)
-GROUP = 8  # features in a vector of masks, and rows in a vector of values
 _MAX_ROWS, _MAX_FEATURES = 64 * len(WIDE), 16
 _WIDE_FROM = 16  # trees: fewer do not repay the making of wide masks
 _PIVOTS = _MAX_ROWS  # in a feature's values, the last of each group follow the rows
@@ -31,10 +31,10 @@ class Masks(NamedTuple):
     wins: np.ndarray  # the set of rows that the first label wins
     lowest: np.ndarray  # for each p and feature, the set of its lowest p rows
     places: np.ndarray  # int64 (features, rows): where each row sorts
+    column: np.ndarray  # float32 (rows,): one feature, unsorted
     stride: int  # the features, rounded up to whole vectors
 
 
-@kernel
 def new_masks(n_features: int) -> Masks:
     """Room for any pair that has `mask_words`."""
     width = min(n_features, _MAX_FEATURES)
@@ -43,8 +43,9 @@ def new_masks(n_features: int) -> Masks:
     return Masks(
         np.empty((width, _VALUES), np.float32),
         np.empty(size, np.uint64),
-        aligned(np.empty(width * (_MAX_ROWS + 1) * size + 8, np.uint64)),
+        aligned_empty(width * (_MAX_ROWS + 1) * size, np.uint64),
         np.empty((width, _MAX_ROWS), np.int64),
+        np.empty(_MAX_ROWS, np.float32),
         stride,
     )
 
@@ -61,18 +62,22 @@ def mask_words(n_features: int, targets: np.ndarray, weights: np.ndarray, n_tree
 
 
 @hot_kernel
-def load_masks(masks: Masks, values: np.ndarray, targets: np.ndarray, n_words: int) -> None:
-    """Sort one pair's rows by each feature; `values` has shape (features, at least rows)."""
-    ordered, wins, lowest, places, stride = masks
+def load_masks(
+    masks: Masks, X: np.ndarray, objects: np.ndarray, targets: np.ndarray, n_words: int
+) -> None:
+    """Sort one pair's rows, the `objects` of `X`, by each feature."""
+    ordered, wins, lowest, places, column, stride = masks
     n_features, n_rows, size = len(ordered), len(targets), n_words * stride
     wins[:] = 0
     lowest[: (n_rows + 1) * n_features * size] = 0
     for feature in range(n_features):
         ordered[feature, : 64 * n_words] = np.inf
         for row in range(n_rows):
-            value, place = values[feature, row], 0
+            column[row] = X[objects[row], feature]
+        for row in range(n_rows):
+            value, place = column[row], 0
             for other in range(n_rows):
-                rival = values[feature, other]
+                rival = column[other]
                 place += int((rival < value) | ((rival == value) & (other < row)))
             places[feature, row], ordered[feature, place] = place, value
             wins[place // 64 * stride + feature] |= _U(targets[row] == 1) << _U(place % 64)

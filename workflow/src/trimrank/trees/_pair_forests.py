@@ -26,8 +26,10 @@ from trimrank._core.streams import mix, subkey
 from trimrank.rankings._pairs import PairRows
 from trimrank.trees._grow_general import (
     Sample,
+    Tries,
     grow_general,
-    load_sample,
+    load_targets,
+    load_values,
     mean_vote,
     new_sample,
 )
@@ -44,7 +46,7 @@ from trimrank.trees._splits import (
     prune,
     trees_per_batch,
 )
-from trimrank.trees._tally import Queries, gather, new_votes_below, settle, settle_constant, tally
+from trimrank.trees._tally import Queries, Room, gather, new_room, settle, settle_constant, tally
 
 BYTES_PER_SPLIT = 16
 _MAX_TREES = 30_000  # so that summed votes fit int32
@@ -140,7 +142,8 @@ def grow(X: np.ndarray, rows: PairRows, keys: np.ndarray, growth: Growth) -> For
 def stored_votes(forests: Forests, queries: Queries) -> np.ndarray:
     """The votes of stored forests, of shape (pairs, 2, objects)."""
     votes = np.empty((len(forests.constants), 2, queries.n_objects), dtype=np.uint16)
-    _vote_stored(forests, queries, _new_sums(queries, 1)[0], votes)
+    room = new_room(int(np.diff(forests.batch_ptr).max(initial=0)))
+    _vote_stored(forests, queries, room, _new_sums(queries, 1)[0], votes)
     return votes
 
 
@@ -174,21 +177,24 @@ def vote_grid(
     bench = _new_bench(X.shape[1], int(np.diff(rows.indptr).max(initial=1)))
     sums = _new_sums(queries, len(limits))
     wanted = np.empty((0, 0), np.bool_) if wanted is None else np.ascontiguousarray(wanted)
-    grid = n_tries, limits, sizes
-    _vote_grid(as_training(X), rows, keys, bench, *grid, queries, wanted, sums, votes)
+    grid, room = (n_tries, limits, sizes), new_room(len(bench.batch.cuts))
+    _vote_grid(as_training(X), rows, keys, bench, *grid, queries, wanted, room, sums, votes)
     return votes
 
 
 class _Bench(NamedTuple):
     batch: Batch
     sample: Sample
+    tries: Tries
     masks: Masks
     frontier: Frontier
 
 
 def _new_bench(n_features: int, max_rows: int) -> _Bench:
     masks = new_masks(n_features)
-    return _Bench(new_batch(max_rows), new_sample(n_features, max_rows), masks, new_frontier(masks))
+    return _Bench(
+        new_batch(max_rows), *new_sample(n_features, max_rows), masks, new_frontier(masks)
+    )
 
 
 def _new_sums(queries: Queries, n_limits: int) -> np.ndarray:
@@ -213,7 +219,7 @@ def _load(
     if start == stop:
         return 0, 0, HALF, 0
     targets, weights = rows.targets[start:stop], rows.weights[start:stop]
-    total = load_sample(bench.sample, X, rows.objects[start:stop], targets, weights)
+    total = load_targets(bench.sample, targets, weights)
     varies = False
     for target in targets:
         varies |= target != targets[0]
@@ -221,7 +227,9 @@ def _load(
         return 0, total, mean_vote(total), 0
     n_words = mask_words(X.shape[1], targets, weights, n_trees)
     if n_words:
-        load_masks(bench.masks, bench.sample.values, targets, n_words)
+        load_masks(bench.masks, X, rows.objects[start:stop], targets, n_words)
+    else:
+        load_values(bench.sample, X, rows.objects[start:stop])
     return len(targets), total, mean_vote(total), n_words
 
 
@@ -240,12 +248,12 @@ def _grow_batch(
     n_trees = min(trees_per_batch(n_rows), last_tree - first_tree)
     for tree in range(n_trees):
         bench.batch.keys[tree] = subkey(key, first_tree + tree)
-    (batch, sample, masks, frontier), growth = bench, (n_trees, n_tries, min_split)
+    (batch, sample, tries, masks, frontier), growth = bench, (n_trees, n_tries, min_split)
     if n_words == len(NARROW):
         return n_trees, grow_small(batch, masks, frontier, NARROW, n_rows, *growth)
     if n_words == len(WIDE):
         return n_trees, grow_small(batch, masks, frontier, WIDE, n_rows, *growth)
-    return n_trees, grow_general(batch, sample, n_rows, total, *growth)
+    return n_trees, grow_general(batch, sample, tries, n_rows, total, *growth)
 
 
 @kernel
@@ -259,14 +267,11 @@ def _vote_grid(
     sizes: np.ndarray,
     everyone: Queries,
     wanted: np.ndarray,
+    room: Room,
     sums: np.ndarray,
     votes: np.ndarray,
 ) -> None:
-    below, batch, room = (
-        new_votes_below(),
-        bench.batch,
-        np.empty((2, len(bench.batch.cuts)), np.int32),
-    )
+    batch, spare = bench.batch, np.empty((2, len(bench.batch.cuts)), np.int32)
     values, listed = everyone.values.copy(), np.arange(everyone.n_objects + 1).astype(np.uint32)
     for t in range(len(keys)):
         count = gather(everyone, wanted[t], values, listed) if len(wanted) else everyone.n_objects
@@ -284,8 +289,8 @@ def _vote_grid(
                 grown += n_trees
                 for limit in range(len(limits)):
                     if limits[limit] <= n_rows:
-                        n = prune(batch, n, limits[limit], room) if limit else n
-                        tally(batch.links[:n], batch.cuts[:n], n_trees, queries, below, sums[limit])
+                        n = prune(batch, n, limits[limit], spare) if limit else n
+                        tally(batch.links[:n], batch.cuts[:n], n_trees, queries, room, sums[limit])
             for limit in range(len(limits)):
                 if limits[limit] <= n_rows:
                     settle(sums[limit], sizes[m], objects, votes[t, limit, m])
@@ -341,15 +346,17 @@ def _copy_splits(
 
 
 @kernel
-def _vote_stored(forests: Forests, queries: Queries, sums: np.ndarray, votes: np.ndarray) -> None:
+def _vote_stored(
+    forests: Forests, queries: Queries, room: Room, sums: np.ndarray, votes: np.ndarray
+) -> None:
     constants, pair_ptr, batch_ptr, batch_trees, links, cuts = forests
-    below, objects = new_votes_below(), np.arange(queries.n_objects).astype(np.uint32)
+    objects = np.arange(queries.n_objects).astype(np.uint32)
     for t in range(len(constants)):
         sums.fill(0)
         size = 0
         for b in range(pair_ptr[t], pair_ptr[t + 1]):
             start, stop = batch_ptr[b], batch_ptr[b + 1]
-            tally(links[start:stop], cuts[start:stop], batch_trees[b], queries, below, sums)
+            tally(links[start:stop], cuts[start:stop], batch_trees[b], queries, room, sums)
             size += batch_trees[b]
         if size:
             settle(sums, size, objects, votes[t])

@@ -1,7 +1,7 @@
 """How a batch of trees lies in memory, and the arithmetic that both growers share.
 
-A batch is a list of splits in breadth-first order across its trees, so split t is the root of
-tree t and children follow their parents. A child from 0 is a split; a negative child is a leaf
+A batch is a list of splits in which split t is the root of tree t, and children follow their
+parents. A child from 0 is a split; a negative child is a leaf
 whose vote is `~child`. Votes are fixed point, so sums are exact in any order.
 
 Every random draw is keyed by the node that makes it. A tree is therefore the same in any batch,
@@ -20,6 +20,8 @@ HALF = ONE // 2
 FEATURE, LEFT, RIGHT = 0, 1, 2
 BATCH_ROWS = 1024  # rows times trees in a batch: what stays in the second-level cache
 BATCH_TREES = 128
+GROUP = 8  # features or rows in a vector, while trees grow
+LANES = 32  # objects in a vector, while trees vote
 LEFT_DRAW, FIRST_TRY = 0, 2  # in a node's random stream: its children's keys, then its tries
 
 
@@ -33,7 +35,12 @@ class Batch(NamedTuple):
     keys: np.ndarray  # uint64: its random stream
 
 
-@kernel
+def aligned_empty(size: int, dtype: type) -> np.ndarray:
+    """A vector that starts on a cache line."""
+    spare = np.empty(size + 64, dtype)
+    return spare[-spare.ctypes.data % 64 // spare.itemsize :][:size]
+
+
 def new_batch(max_rows: int) -> Batch:
     """Room for any batch on up to `max_rows` rows, with spare slots for writing ahead."""
     room = max(max_rows, BATCH_ROWS) + 2

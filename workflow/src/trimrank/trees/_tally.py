@@ -9,12 +9,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from trimrank._core.jit import hot_kernel, inlined, kernel
-from trimrank._core.lanes import aligned, convert, load, splat, store, where
-from trimrank.trees._splits import BATCH_ROWS, FEATURE, HALF, LEFT, ONE, RIGHT
+from trimrank._core.jit import hot_kernel, inlined
+from trimrank._core.lanes import convert, load, splat, store, where
+from trimrank.trees._splits import BATCH_ROWS, FEATURE, HALF, LANES, LEFT, ONE, RIGHT, aligned_empty
+from trimrank.trees._walk import IN_FLIGHT, Walkers, lay_out, new_walkers, walk, walk_together
 
 SOFT, HARD = 0, 1
-LANES = 32
+_SMALL_TREE = 250  # splits: beyond them a walk is quicker, with vectors of 256 bits
+_SPLITS_PER_WALKER = 10  # with fewer objects, laying a tree out for `walk_together` does not pay
 _U = np.uint64
 
 
@@ -33,12 +35,18 @@ def as_queries(X: np.ndarray) -> Queries:
     return Queries(padded.reshape(n_blocks, LANES, -1).transpose(0, 2, 1).copy(), len(X))
 
 
-@kernel
-def new_votes_below() -> np.ndarray:
-    """Room for `tally`: a row of zeros that stands for leaves, then one row per split."""
-    below = aligned(np.empty((BATCH_ROWS + 2) * 2 * LANES, np.uint16))
+class Room(NamedTuple):
+    """What `tally` works in."""
+
+    below: np.ndarray  # uint16: a row of zeros that stands for leaves, then one row per split
+    walkers: Walkers
+
+
+def new_room(max_splits: int) -> Room:
+    """Room for batches of up to `max_splits`."""
+    below = aligned_empty((BATCH_ROWS + 2) * 2 * LANES, np.uint16)
     below[: 2 * LANES] = 0
-    return below
+    return Room(below, new_walkers(max_splits))
 
 
 @hot_kernel
@@ -47,18 +55,43 @@ def tally(
     cuts: np.ndarray,
     n_trees: int,
     queries: Queries,
-    below: np.ndarray,
+    room: Room,
     sums: np.ndarray,
 ) -> None:
     """Add the batch to `sums` of shape (2, padded objects): SOFT votes, and HARD wins less losses."""
     values, count = queries
-    if len(cuts) > BATCH_ROWS or len(cuts) > n_trees * min(600, 8 * count):
+    if len(cuts) <= BATCH_ROWS and len(cuts) <= n_trees * min(_SMALL_TREE, 8 * count):
+        _tally_upwards(links, cuts, n_trees, queries, room.below, sums)
+    elif len(cuts) <= n_trees * _SPLITS_PER_WALKER * count:
+        lay_out(links, cuts, n_trees, room.walkers.nodes)
+        for first in range(0, count, IN_FLIGHT):
+            n_walkers = min(IN_FLIGHT, count - first)
+            for tree in range(n_trees):
+                walk_together(room.walkers, tree, values, first // LANES, n_walkers)
+                for query in range(n_walkers):
+                    _add(sums, first + query, room.walkers.votes[_U(query)])
+    else:
         for query in range(count):
             for tree in range(n_trees):
-                vote = walk(links, cuts, tree, values[query // LANES], query % LANES)
-                sums[SOFT, query] += vote
-                sums[HARD, query] += int(vote > HALF) - int(vote < HALF)
-        return
+                _add(sums, query, walk(links, cuts, tree, values[query // LANES], query % LANES))
+
+
+@inlined
+def _add(sums: np.ndarray, query: int, vote: int) -> None:
+    sums[SOFT, _U(query)] += vote
+    sums[HARD, _U(query)] += int(vote > HALF) - int(vote < HALF)
+
+
+@inlined
+def _tally_upwards(
+    links: np.ndarray,
+    cuts: np.ndarray,
+    n_trees: int,
+    queries: Queries,
+    below: np.ndarray,
+    sums: np.ndarray,
+) -> None:
+    values, count = queries
     # Two blocks at a time share the work of reading the splits.
     for block in range(0, -(-count // LANES), 2):
         n_blocks = 1 + int(count > (block + 1) * LANES)
@@ -87,15 +120,6 @@ def _choose(
     if_left = load(below, max(left + 1, 0) * 2 * LANES + offset, LANES) | max(~left, 0)
     if_right = load(below, max(right + 1, 0) * 2 * LANES + offset, LANES) | max(~right, 0)
     store(below, (split + 1) * 2 * LANES + offset, where(goes_left, if_left, if_right))
-
-
-@kernel
-def walk(links: np.ndarray, cuts: np.ndarray, root: int, values: np.ndarray, lane: int) -> int:
-    """One tree's vote on the object whose features are `values[:, lane]`."""
-    node = root
-    while node >= 0:
-        node = links[node, LEFT + int(values[links[node, FEATURE], lane] > cuts[node])]
-    return ~node
 
 
 @hot_kernel

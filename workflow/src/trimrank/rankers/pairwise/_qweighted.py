@@ -21,7 +21,8 @@ from trimrank.rankers.pairwise._comparators import (
 from trimrank.rankings._records import row_pointers
 from trimrank.trees._pair_forests import Forests
 from trimrank.trees._splits import HALF, ONE
-from trimrank.trees._tally import HARD, walk
+from trimrank.trees._tally import HARD
+from trimrank.trees._walk import walk
 
 _MAX_OBJECTS, _MAX_FLAGS = 4096, 2**26
 
