@@ -103,7 +103,7 @@ def test_a_claim_needs_its_whole_interval():
         Interval(-2, -3, -1),
         Interval(1, np.nan, np.nan),
     )
-    verdicts = [claims.claim("", "", "", interval, 0)["verdict"] for interval in intervals]
+    verdicts = [claims.claim("", "", "", interval, 0, "")["verdict"] for interval in intervals]
     assert verdicts == ["holds", "undecided", "fails", "undecided"]
 
 

@@ -50,7 +50,9 @@ def test_the_posters_own_numbers_differ_only_from_its_count_of_wins(echo):
     off = rows[rows["verdict"].isin(["differs", "fails"])]
     assert off["what"].str.contains("Lin-LL").all()
     assert off["ours"].tolist() == [19, 19]
-    assert (rows["verdict"] == "reproduced").sum() == 23 * 20 + 1
+    assert (rows["verdict"] == "reproduced").sum() == 23 * 14 + 1
+    calibrated = rows.loc[rows["verdict"] == "calibrated", "what"]
+    assert len(calibrated) == 23 * 6 and calibrated.str.contains("of Lin-").all()
 
 
 def test_a_worse_smp_rank_differs_and_fails(echo):

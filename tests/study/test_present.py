@@ -17,7 +17,7 @@ def test_text_stays_text_in_every_form_of_a_table(tmp_path):
     csv, markdown, latex, page = (path.read_text(encoding="utf-8") for path in paths)
     assert "'=1+1,-0.12345" in csv
     assert "<" not in markdown and r"\$x\$" in markdown and r"a\|b" in markdown
-    assert r"a\_b \& 50\% & -0.123" in latex and r"100\%" in latex
+    assert r"a\_b \& 50\% & $-$0.123" in latex and r"100\%" in latex
     assert all(f"<td>{html.escape(text)}</td>" in page for text in HOSTILE) and "<b>" not in page
 
 

@@ -12,7 +12,7 @@ from scipy.stats import spearmanr
 from samples import seeds
 from trimrank.study.plan import Plan
 from trimrank.study.planning.jobs import Job, sources
-from trimrank.study.present.thesis.complexity import cheapest
+from trimrank.study.present.thesis.complexity import cheapest, searched
 from trimrank.study.present.thesis.verdicts import judge
 from trimrank.study.statistics.inference import verdict
 from trimrank.study.votes.speed_ups import naive_spearman, optimised_spearman
@@ -93,8 +93,8 @@ def test_stand_ins_are_stamped_on_every_item():
     [
         ("movielens", "support", "score", 0.509, math.nan, "reproduced"),
         ("movielens", "support", "score", 0.511, math.nan, "differs"),
-        ("movielens", "rgs_dummy", "score", 0.539, 0.02, "reproduced"),
-        ("movielens", "rgs_dummy", "score", 0.541, 0.02, "differs"),
+        ("movielens", "rgs_dummy", "score", 0.509, 0.02, "reproduced"),
+        ("movielens", "rgs_dummy", "score", 0.511, 0.02, "differs"),
         ("movielens", "eda", "percent", 2.4, math.nan, "reproduced"),
         ("movielens", "eda", "percent", 2.6, math.nan, "differs"),
         ("movielens", "longest", "count", 1.5, math.nan, "differs"),
@@ -131,12 +131,19 @@ def test_the_cheapest_setting_that_reaches_each_goal_is_chosen():
     means = pd.DataFrame(
         {"selector": ["pr"] * 3 + ["full"], "score": [0.75, 0.72, 0.85, 1], "cost": [1, 2, 3, 9]}
     )
-    assert cheapest(means, 1.0, ["pr"])[["x", "cost"]].to_numpy().tolist() == [
-        [0, 1],
-        [1, 3],
-        [3, 3],
-        [5, 9],
-    ]
+    costs = cheapest(means, 1.0, ["pr"])["cost"].unstack()
+    assert costs["pr"].tolist() == pytest.approx([1, 3, math.nan, 3], nan_ok=True)
+    assert costs["full"].tolist() == [9] * 4
+
+
+def test_a_selector_that_must_take_every_pair_is_not_shown_as_a_search():
+    rows = [("full", 5, 30), ("full", 50, 400), ("rgs", 5, 10), ("rgs", 5, 30), ("rgs", 50, 30)]
+    trees = {"max_features": "sqrt", "min_split": 2, "n_trees": 500, "voting": "soft"}
+    scores = pd.DataFrame(rows, columns=["selector", "train_size", "n_pairs"])
+    kept = searched(scores.assign(score=0.5, **trees), {})
+    assert set(kept[scores.columns].itertuples(index=False, name=None)) == {*rows} - {
+        ("rgs", 5, 30)
+    }
 
 
 @given(seeds)

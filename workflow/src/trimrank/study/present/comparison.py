@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from trimrank.study.present.names import METRIC_NAMES
+from trimrank.study.present.names import BY_CONDITION, METRIC_NAMES
+from trimrank.study.present.sheet import for_readers
 from trimrank.study.statistics import inference
 
 if TYPE_CHECKING:
@@ -37,7 +38,11 @@ def means_table(scores: pd.DataFrame, metric: str, methods: Methods = None) -> p
         if len(means) > 1:
             means = pd.concat([means, means.mean().to_frame("average").T])
         parts.append(pd.concat({condition: means}, names=["Condition", "Data"]))
-    return pd.concat(parts).reset_index(allow_duplicates=True)
+    return for_readers(
+        pd.concat(parts).reset_index(allow_duplicates=True),
+        split_by=["Condition"],
+        title=BY_CONDITION,
+    )
 
 
 def ranks_table(scores: pd.DataFrame, metric: str, methods: Methods = None) -> pd.DataFrame:
@@ -49,7 +54,13 @@ def ranks_table(scores: pd.DataFrame, metric: str, methods: Methods = None) -> p
         tests[condition] = [*inference.friedman(results), inference.critical_difference(results)]
     headings = ["Friedman χ²", "p", "Critical difference"]
     columns = [pd.DataFrame(ranks.values(), list(ranks)), pd.DataFrame(tests, headings).T]
-    return pd.concat(columns, axis=1).rename_axis("Condition").reset_index(allow_duplicates=True)
+    table = pd.concat(columns, axis=1).rename_axis("Condition").reset_index(allow_duplicates=True)
+    return for_readers(
+        table,
+        headings={name: f"Mean rank (1 is best) | {name}" for name in columns[0]},
+        p_values=["p"],
+        blanks=dict.fromkeys(columns[0], "the method is not run under this condition"),
+    )
 
 
 def post_hoc_table(
@@ -64,7 +75,8 @@ def post_hoc_table(
         table.insert(0, "condition", condition)
         parts.append(table)
     headings = {"low": "From", "high": "To", "p_value": "p (Holm)"}
-    return pd.concat(parts).rename(columns=lambda name: headings.get(name, name.capitalize()))
+    table = pd.concat(parts).rename(columns=lambda name: headings.get(name, name.capitalize()))
+    return for_readers(table, headings={"Gain": "Mean lead"}, p_values=["p (Holm)"])
 
 
 def critical_difference_figure(

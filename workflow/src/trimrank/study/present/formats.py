@@ -10,20 +10,10 @@ import pandas as pd
 
 from trimrank._core.files import write_text
 from trimrank._core.text import spreadsheet_text
+from trimrank.study.present.latex import as_latex
+from trimrank.study.present.sheet import Block, Column, Sheet, lay_out, spans
 
-_LATEX = {
-    **{character: "\\" + character for character in "&%$#_{}"},
-    **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
-    **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}"},
-    **{
-        "±": r"$\pm$",
-        "≥": r"$\geq$",
-        "≤": r"$\leq$",
-        "×": r"$\times$",
-        "√": r"$\surd$",
-        "−": "$-$",
-    },
-}
+_SHORT = 24  # letters of a text cell that is not worth wrapping
 
 
 def write_table(
@@ -31,30 +21,57 @@ def write_table(
 ) -> None:
     """Write each output in the format of its suffix. The index is not written."""
     table = build()
-    if notice:
-        table = table.assign(Notice=notice)
-    heading = f"{title}. {caption}"
+    sheet, heading = lay_out(table), f"{title}. {notice} {caption}".replace("  ", " ")
+    forms: dict[str, Callable[[], str]] = {
+        ".csv": lambda: _as_csv(table.assign(Notice=notice) if notice else table),
+        ".md": lambda: _as_markdown(sheet, heading),
+        ".tex": lambda: as_latex(sheet, heading),
+        ".html": lambda: as_html(sheet, title),
+    }
     for output in outputs:
-        write_text(output, _FORMATS[Path(output).suffix](table, heading))
+        write_text(output, forms[Path(output).suffix]())
 
 
-def as_html(table: pd.DataFrame, heading: str = "") -> str:
-    """A `<table>` element; the heading is its accessible name."""
-    classes = [' class="number"' if numeric else "" for numeric in _numeric(table)]
+def as_html(sheet: Sheet, name: str) -> str:
+    """Each block in a region that scrolls sideways, and then the notes."""
+    blocks = [_html_block(block, name) for block in sheet.blocks]
+    notes = [f'<p class="note">{html.escape(note)}</p>\n' for note in sheet.notes]
+    return "".join([*blocks, *notes])
 
-    def line(cells: list[str], tag: str) -> str:
-        pairs = zip(classes, cells, strict=True)
-        return "<tr>" + "".join(f"<{tag}{c}>{html.escape(t)}</{tag}>" for c, t in pairs) + "</tr>"
 
-    header, *rows = _cells(table)
-    body = "\n".join(line(row, "td") for row in rows)
+def _html_block(block: Block, name: str) -> str:
+    def cell(tag: str, text: str, column: Column, check: str = "") -> str:
+        kind = "number" if column.numeric else "long" if len(text) > _SHORT else ""
+        attributes = f' class="{kind}"' * bool(kind) + f' data-check="{check}"' * bool(check)
+        return f"<{tag}{attributes}>{html.escape(text)}</{tag}>"
+
+    head = ["".join(cell("th", column.heading, column) for column in block.columns)]
+    if any(column.group for column in block.columns):
+        groups = (
+            f'<th class="group" colspan="{n}">{html.escape(group)}</th>'
+            if group
+            else f'<th class="gap" colspan="{n}"></th>'
+            for group, n in spans(block.columns)
+        )
+        head.insert(0, "".join(groups))
+    columns = (
+        [
+            cell("td", text, column, check)
+            for text, check in zip(column.cells, column.checks, strict=True)
+        ]
+        for column in block.columns
+    )
+    body = ("".join(row) for row in zip(*columns, strict=True))
+    thead, tbody = ("".join(f"<tr>{row}</tr>\n" for row in rows) for rows in (head, body))
+    title = f'<p class="block">{html.escape(block.title)}</p>\n' if block.title else ""
+    label = html.escape(f"{name} {block.title}".strip())
     return (
-        f'<table aria-label="{html.escape(heading)}">\n<thead>{line(header, "th")}</thead>\n'
-        f"<tbody>\n{body}\n</tbody>\n</table>\n"
+        f'{title}<div class="wide" role="region" tabindex="0" aria-label="{label}"><table>\n'
+        f"<thead>\n{thead}</thead>\n<tbody>\n{tbody}</tbody>\n</table></div>\n"
     )
 
 
-def _as_csv(table: pd.DataFrame, heading: str) -> str:
+def _as_csv(table: pd.DataFrame) -> str:
     return table.map(_inert).rename(columns=_inert).to_csv(index=False, lineterminator="\n")
 
 
@@ -62,52 +79,20 @@ def _inert(cell: Any) -> Any:
     return spreadsheet_text(cell) if isinstance(cell, str) else cell
 
 
-def _as_markdown(table: pd.DataFrame, heading: str) -> str:
+def _as_markdown(sheet: Sheet, heading: str) -> str:
     def escape(text: str) -> str:
         return html.escape(re.sub(r"([\\`*_\[\]|$~])", r"\\\1", text), quote=False)
 
-    header, *rows = ([escape(cell) for cell in row] for row in _cells(table))
-    rule = ["--:" if numeric else "---" for numeric in _numeric(table)]
-    lines = [f"| {' | '.join(row)} |" for row in (header, rule, *rows)]
-    return "\n".join([escape(heading), "", *lines, ""])
-
-
-def _as_latex(table: pd.DataFrame, heading: str) -> str:
-    escapes = str.maketrans(_LATEX)
-    header, *rows = (
-        " & ".join(c.translate(escapes) for c in row) + r" \\" for row in _cells(table)
-    )
-    columns = "".join("r" if numeric else "l" for numeric in _numeric(table))
-    lines = [
-        "% Needs the packages longtable and booktabs.",
-        rf"\begin{{longtable}}{{{columns}}}",
-        rf"\caption*{{{heading.translate(escapes)}}} \\",
-        *(r"\toprule", header, r"\midrule", r"\endhead", *rows, r"\bottomrule", r"\end{longtable}"),
-    ]
-    return "\n".join([*lines, ""])
-
-
-def _numeric(table: pd.DataFrame) -> list[bool]:
-    return [
-        all(pd.api.types.is_number(cell) for cell in column.dropna()) for _, column in table.items()
-    ]
-
-
-def _cells(table: pd.DataFrame) -> list[list[str]]:
-    rows = [table.columns, *table.itertuples(index=False, name=None)]
-    return [[_format(cell) for cell in row] for row in rows]
-
-
-def _format(cell: Any) -> str:
-    if pd.isna(cell):
-        return ""
-    if pd.api.types.is_integer(cell):
-        return f"{cell:,}"
-    if not pd.api.types.is_float(cell):
-        return " ".join(str(cell).split())
-    if 0 < abs(cell) < 0.0005:
-        return f"{cell:.1e}"
-    return f"{cell:,.0f}" if abs(cell) >= 1000 else f"{cell:.{2 if abs(cell) >= 10 else 3}f}"
-
-
-_FORMATS = {".csv": _as_csv, ".md": _as_markdown, ".tex": _as_latex, ".html": as_html}
+    paragraphs = [escape(heading)]
+    for title, columns in sheet.blocks:
+        texts = (
+            [
+                escape(f"{column.group}: {column.heading}" if column.group else column.heading),
+                "--:" if column.numeric else "---",
+                *map(escape, column.cells),
+            ]
+            for column in columns
+        )
+        paragraphs += [f"**{escape(title)}**"] * bool(title)
+        paragraphs.append("\n".join(f"| {' | '.join(row)} |" for row in zip(*texts, strict=True)))
+    return "\n\n".join([*paragraphs, *map(escape, sheet.notes)]) + "\n"

@@ -13,6 +13,8 @@ SELECTORS = {
     **{"egs_two": "Two-swap EGS", "rgs_long": "Long RGS", "support": "Most represented"},
     **{"full": "Full RPC", "mean_order": "Mean order"},
 }
+BY_CONDITION = "Training rankings: {Condition}"
+VOTES = {"hard": "Hard votes", "soft": "Soft votes"}
 MAX_FEATURES = {"one": "1", "sqrt": "√#A", "all": "#A"}
 SETTINGS = {
     "selector": "Selector",

@@ -1,55 +1,164 @@
-"""The report: one HTML page that needs nothing else."""
+"""The report: one HTML page that needs no network, and no other file but for its links."""
 
 import base64
+import html
+import io
+import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import yaml
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from PIL import Image
 
-from trimrank import __version__
 from trimrank.study._layout import TEMPLATES
+from trimrank.study.present import scorecard as card
+from trimrank.study.present import speed
+from trimrank.study.present.aggregation import findings as aggregation
+from trimrank.study.present.beyond import findings as beyond
 from trimrank.study.present.formats import as_html
-from trimrank.study.present.scorecard import scorecard, verdict_counts
+from trimrank.study.present.glossary import Glossary
+from trimrank.study.present.own import findings as own
+from trimrank.study.present.poster import findings as poster
+from trimrank.study.present.results import Results
+from trimrank.study.present.sentences import with_interval
+from trimrank.study.present.sheet import lay_out, letters
+from trimrank.study.present.thesis import findings as thesis
+from trimrank.study.present.trimming import findings as trimming
+
+_OPENINGS = {
+    "trimming": trimming.opening,
+    "thesis": thesis.opening,
+    "poster": poster.opening,
+    "aggregation": aggregation.opening,
+    "beyond": beyond.opening,
+    "own": own.opening,
+    "speed": speed.opening,
+}
+_LINKS = {"table": {"CSV": "csv", "LaTeX": "tex"}, "figure": {"PDF": "pdf", "PNG": "png"}}
+_FIRST_SENTENCE = re.compile(r"(?<=\.) (?=[^a-z\d])")
+_CHECK = re.compile(r'data-check="(\w+)"')
+_PIXELS_PER_INCH = 105, 64  # a figure's width on a wide screen, and its least on a narrow one
 
 
 def write_report(
-    items: list[dict[str, str]], checks: pd.DataFrame | list[Any], folder: str, **about: Any
+    items: list[dict[str, Any]],
+    checks: pd.DataFrame | list[Any],
+    folder: str,
+    config: Mapping[str, Any],
+    **about: Any,
 ) -> str:
-    """The page: the scorecard, then each item with its caption and the command that rebuilds it."""
-    sections: dict[str, list[dict[str, str]]] = {}
-    card: dict[str, Any] = {}
-    for item in items:
-        file = Path(folder, f"{item['kind']}s", item["name"])
-        if item["name"] == "scorecard":
-            card = _scorecard_parts(checks) | item
-            continue
-        if item["kind"] == "table":
-            content = Path(f"{file}.html").read_text(encoding="utf-8")
-        else:
-            content = base64.b64encode(Path(f"{file}.png").read_bytes()).decode()
-        sections.setdefault(item["section"], []).append(item | {"content": content})
+    """The findings, the contents, the scorecard, each item, and how it was all made."""
+    judged = checks if isinstance(checks, pd.DataFrame) else pd.DataFrame(columns=[*card.HEADINGS])
+    differing = _reasons_by_cell(judged)
+    shown = {item["name"]: _entry(item, Path(folder), differing) for item in items}
+    sections: dict[str, list[dict[str, Any]]] = {}
+    by_part: dict[str, dict[str, Any]] = {}
+    for name, entry in shown.items():
+        if name != "scorecard":
+            sections.setdefault(entry["section"], []).append(entry)
+            by_part.setdefault(entry["part"], {})[name] = entry
+    parts = {part: _OPENINGS[part](Results(own, judged, config)) for part, own in by_part.items()}
     templates = Environment(
-        loader=FileSystemLoader(TEMPLATES), autoescape=True, undefined=StrictUndefined
+        loader=FileSystemLoader(TEMPLATES),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
-    page = templates.get_template("report.html.j2")
-    return page.render(sections=sections, scorecard=card, version=__version__, **about)
+    templates.globals["glossary"] = Glossary(parts)
+    templates.filters["words"] = _words
+    return templates.get_template("report.html.j2").render(
+        parts=parts,
+        shown=shown,
+        sections=sections,
+        scorecard=_scorecard(judged) if len(judged) else None,
+        config=config,
+        config_text=yaml.safe_dump(
+            dict(config), sort_keys=False, allow_unicode=True, default_flow_style=None
+        ),
+        **about,
+    )
 
 
-def _scorecard_parts(checks: pd.DataFrame) -> dict[str, Any]:
-    def rows(chosen: pd.DataFrame) -> str:
-        table = scorecard(chosen).dropna(axis=1, how="all")
-        if checks["paper"].nunique() == 1 and len(table):
-            table = table.drop(columns="Paper")
-        return as_html(table, "Scorecard") if len(table) else ""
-
-    cells = checks[checks["printed"].notna()]
-    differing = cells[cells["verdict"] == "differs"]
-    return {
-        "summary": as_html(verdict_counts(cells), "Verdicts") if len(cells) else "",
-        "claims": rows(checks[checks["printed"].isna()]),
-        "lists": [
-            (f"The {len(differing)} cells that differ", rows(differing)),
-            (f"All {len(cells)} cells", rows(cells)),
-        ],
+def _entry(item: dict[str, Any], folder: Path, differing: dict[str, str]) -> dict[str, Any]:
+    """An item with all that the page shows of it. Its caption's first sentence is its heading."""
+    kind, name = item["kind"], item["name"]
+    stem = f"{kind}s/{name}"
+    heading, *rest = _FIRST_SENTENCE.split(item["caption"], maxsplit=1)
+    is_numbered = re.fullmatch(r"\w+-\w{1,2}\.\d+\w?", name)
+    entry: dict[str, Any] = item | {
+        "label": item["title"] if is_numbered or name == "scorecard" else kind.title(),
+        "heading": heading.removesuffix("."),
+        "caption": "".join(rest),
+        "links": {form: f"{stem}.{suffix}" for form, suffix in _LINKS[kind].items()},
     }
+    if kind == "figure":
+        return entry | _picture(folder / f"{stem}.png")
+    return entry | _marked((folder / f"{stem}.html").read_text(encoding="utf-8"), differing)
+
+
+def _picture(path: Path) -> dict[str, Any]:
+    """With a palette, a plot looks the same in a third of the bytes."""
+    with Image.open(path) as image, io.BytesIO() as small:
+        image.convert("RGB").quantize(128, Image.Quantize.FASTOCTREE).save(small, "png")
+        inches = image.width / image.info["dpi"][0]
+        width, least = (round(inches * pixels) for pixels in _PIXELS_PER_INCH)
+        return {
+            "png": base64.b64encode(small.getvalue()).decode(),
+            "width": width,
+            "height": round(width * image.height / image.width),
+            "least_width": least,
+            "words": image.info.get("Description", ""),
+            "reasons": {},
+        }
+
+
+def _marked(table: str, differing: dict[str, str]) -> dict[str, Any]:
+    """Each cell that differs from the paper's gets the letter of its reason."""
+    marks = letters(differing[key] for key in _CHECK.findall(table) if key in differing)
+
+    def mark(cell: re.Match[str]) -> str:
+        return f'data-differs="{marks[differing[cell[1]]]}"' if cell[1] in differing else ""
+
+    return {"table": _CHECK.sub(mark, table), "words": _words(table), "reasons": marks}
+
+
+def _words(markup: str) -> str:
+    return html.unescape(re.sub("<[^>]*>", "\n", markup))
+
+
+def _reasons_by_cell(checks: pd.DataFrame) -> dict[str, str]:
+    cells = checks.assign(reason=card.reasons(checks)).dropna(subset="reason")
+    return {card.cell_key(c.place, c.dataset, c.what): c.reason for c in cells.itertuples()}
+
+
+def _scorecard(checks: pd.DataFrame) -> dict[str, Any]:
+    def table(rows: pd.DataFrame) -> str:
+        return as_html(lay_out(rows), "Scorecard")
+
+    claims, cells = (
+        checks[is_claim == (checks["kind"] == card.CLAIM)] for is_claim in (True, False)
+    )
+    differing = cells[cells["verdict"] == "differs"]
+    lists = {"The cells that differ, and why": differing, "All cells": cells}
+    return {
+        "counts": table(card.verdict_counts(cells)) if len(cells) else "",
+        "lists": {
+            f"{heading} ({len(rows)})": table(card.scorecard(rows))
+            for heading, rows in lists.items()
+            if len(rows)
+        },
+        "claims": {
+            claim: [(r.dataset, r.verdict, _effect(r), r.rule) for r in rows.itertuples()]
+            for claim, rows in claims.groupby(["paper", "place", "what", "unit"], sort=False)
+        },
+    }
+
+
+def _effect(claim: Any) -> str:
+    if claim.unit.startswith("count"):
+        return f"{claim.ours:,.0f}"
+    return with_interval((claim.ours, claim.low, claim.high))

@@ -1,13 +1,19 @@
-"""The benchmarks' tables."""
+"""The benchmarks' tables, and what they found."""
 
+import numpy as np
 import pandas as pd
+
+from trimrank.study.present.results import Results
+from trimrank.study.present.sentences import Finding, Opening, listed, with_interval
+from trimrank.study.present.sheet import for_readers, number
+from trimrank.study.statistics.inference import paired_interval
 
 SKIPPED = "Skipped: corankco is not installed. It is GPL; `pip install corankco` to time it."
 
 
 def as_measured(timings: pd.DataFrame) -> pd.DataFrame:
     """The benchmarks name their columns for reading."""
-    return timings
+    return for_readers(timings, blanks=dict.fromkeys(timings, "not measured for this row"))
 
 
 def consensus_times(timings: pd.DataFrame) -> pd.DataFrame:
@@ -24,3 +30,52 @@ def consensus_times(timings: pd.DataFrame) -> pd.DataFrame:
     if timings["solver"].nunique() == 1:
         return means.drop(columns="Problems with the fewest").assign(BioConsert=SKIPPED)
     return means
+
+
+def opening(results: Results) -> Opening:
+    """Of the part `speed`."""
+    findings = [
+        Finding(item["heading"] + ".", text, name)
+        for name, item in results.items.items()
+        if (text := _finding(results.frame(name, "timings")))
+    ]
+    return Opening(
+        "How fast it is",
+        "How long do trimrank's kernels take, beside the code that one would use otherwise?",
+        [
+            "MovieLens and generated data, as each table's caption says. "
+            "A peer is timed in the same run, with the same threads."
+        ],
+        findings,
+        [
+            "Most times are taken once, on one machine, so they have no interval. "
+            "Read them as orders of magnitude."
+        ],
+    )
+
+
+def _finding(timings: pd.DataFrame) -> str:
+    """By the columns that a benchmark has. Its first column names its cases."""
+    if "Speed-up" in timings:
+        cases = zip(timings.iloc[:, 0], timings["Speed-up"], strict=True)
+        ratios = listed(f"{ratio:,.{int(ratio < 100)}f} for “{case}”" for case, ratio in cases)
+        return f"The peer's time divided by ours is {ratios}."
+    if "solver" in timings and timings["solver"].nunique() > 1:
+        largest = timings[timings["n_labels"] == timings["n_labels"].max()]
+        times = largest.pivot_table("seconds", "problem", "solver", sort=False)
+        ratio = np.exp(paired_interval(np.log(times.iloc[:, 1] / times.iloc[:, 0])))
+        return (
+            f"For a consensus of {largest['n_labels'].max():,} labels, {times.columns[1]} takes "
+            f"{with_interval(ratio)} times as long as our local search."
+        )
+    if "Seconds" in timings and "Pairs" in timings:
+        run = timings.iloc[0]
+        return (
+            f"Full RPC with {run['Pairs']:,.0f} comparators takes {number(run['Seconds'])} s "
+            f"on {run['Threads']:.0f} threads."
+        )
+    if "One object, ms" in timings:
+        rows = timings[["Data", "Method", "One object, ms"]].itertuples(index=False)
+        times = listed(f"{number(ms)} ms by {method} ({data})" for data, method, ms in rows)
+        return f"One prediction takes {times}."
+    return ""

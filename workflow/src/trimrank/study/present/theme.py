@@ -11,7 +11,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 from matplotlib.rcsetup import cycler
-from matplotlib.ticker import LogFormatter, NullFormatter, StrMethodFormatter
+from matplotlib.text import Text
+from matplotlib.ticker import LogFormatter, LogLocator, NullFormatter, StrMethodFormatter
 
 from trimrank._core.files import atomic_path
 
@@ -30,13 +31,15 @@ PALETTE += ("#882255", "#44AA99", "#AA4499", "#666666")
 MARKERS = "osD^vP*X<>ph"
 _COLOURS = {
     **{"PR": "#56B4E9", "EDA": "#E69F00", "EGS": "#CC79A7", "RGS": "#0072B2"},
-    **{"PR without coverage": "#44AA99", "Long RGS": "#332288"},
+    **{"PR without coverage": "#882255", "Long RGS": "#332288"},
     **{"1-NN": "#999933", "IB-PL": "#0072B2", "IB-Mal": "#56B4E9", "PW": "#009E73"},
     **{"Lin-LL": "#E69F00", "Lin-PL": "#D55E00"},
     **{"Most represented": "#999933", "Full RPC": "#009E73", "Mean order": "#666666"},
     **{"TrimmedRanker": "#D55E00", "ForestRanker": "#332288", "Prior": "#882255"},
-    **{"SMP-Rank": "#AA4499", "LRANN": "#44AA99", "Soft": "#0072B2", "Hard": "#E69F00"},
+    **{"SMP-Rank": "#AA4499", "LRANN": "#AA4499", "Soft votes": "#0072B2", "Hard votes": "#E69F00"},
 }
+DPI = 200
+_LEAST_SPAN = 0.1  # of an axis of scores, so that noise does not look like an effect
 _REFERENCE_STYLES = {"Full RPC": "-", "Mean order": "--"}
 _FALLBACK_FONTS = (
     "Noto Sans CJK JP",
@@ -69,12 +72,12 @@ def colour(method: str) -> str:
 
 
 def new_figure(
-    n_panels: int = 1, n_columns: int = 2, size: tuple[float, float] = (4.6, 3.2)
+    n_panels: int = 1, n_columns: int = 2, size: tuple[float, float] = (4.4, 3.0)
 ) -> tuple[Figure, list[Axes]]:
     """A figure with `n_panels` of `size` inches each."""
     n_columns = min(n_columns, n_panels)
     n_rows = -(-n_panels // n_columns)
-    figure = Figure((max(size[0] * n_columns, 6), size[1] * n_rows + 0.5), layout="constrained")
+    figure = Figure((max(size[0] * n_columns, 5.5), size[1] * n_rows + 0.5), layout="constrained")
     return figure, [figure.add_subplot(n_rows, n_columns, at + 1) for at in range(n_panels)]
 
 
@@ -89,6 +92,33 @@ def reference_line(axes: Axes, method: str, score: float) -> None:
 def paper_marks(axes: Axes, x: Any, y: Any, paper: str) -> None:
     """The values that a paper prints."""
     axes.plot(x, y, "x", color="black", markersize=6, label=f"Printed in {paper}", zorder=5)
+
+
+def named_ticks(axes: Axes, names: Sequence[str]) -> None:
+    """Evenly spaced ticks, slanted if they would touch."""
+    n_columns = axes.get_subplotspec().get_gridspec().ncols  # type: ignore[union-attr]
+    inches = axes.figure.bbox.width / axes.figure.dpi / n_columns - 1.2
+    is_crowded = len(names) * max(map(len, names)) > 13 * inches
+    slant: dict[str, Any] = (
+        {"rotation": 50, "ha": "right", "rotation_mode": "anchor"} if is_crowded else {}
+    )
+    axes.set_xticks(range(len(names)), names, fontsize=8, **slant)
+
+
+def same_scale(panels: Sequence[Axes]) -> None:
+    """One range of scores for all `panels`."""
+    lows, highs = zip(*(axes.get_ylim() for axes in panels), strict=True)
+    for axes in panels:
+        axes.set_ylim(min(lows), max(highs))
+        widen(axes)
+
+
+def widen(axes: Axes, span: float = _LEAST_SPAN) -> None:
+    """Show at least `span` of scores, with no room added above a perfect 1."""
+    low, high = axes.get_ylim()
+    if high - low < span:
+        top = min((low + high + span) / 2, max(high, 1 + span / 25))
+        axes.set_ylim(top - span, top)
 
 
 def shared_legend(figure: Figure, n_columns: int = 4) -> None:
@@ -113,11 +143,14 @@ def write_figure(
         if notice:
             lines = textwrap.fill(notice, int(9 * figure.get_figwidth()))
             figure.suptitle(lines, color="#B00020", fontweight="bold")
+        # The report explains the terms that a figure uses.
+        words = "\n".join(dict.fromkeys(text.get_text() for text in figure.findobj(Text)))
         for output in outputs:
             # Without a date, the same scores give the same bytes.
-            about = {"CreationDate": None, "Subject": caption} if output.endswith(".pdf") else {}
+            is_pdf = output.endswith(".pdf")
+            about = {"CreationDate": None, "Subject": caption} if is_pdf else {"Description": words}
             with atomic_path(Path(output)) as partial:
-                figure.savefig(partial, dpi=110, metadata={"Title": title, **about})
+                figure.savefig(partial, dpi=DPI, metadata={"Title": title, **about})
             figure.set_layout_engine("none")
 
 
@@ -126,6 +159,11 @@ def _plain_log_ticks(figure: Figure) -> None:
     for axes in figure.axes:
         for axis in (axes.xaxis, axes.yaxis):
             if isinstance(axis.get_major_formatter(), LogFormatter):
+                low, high = sorted(axis.get_view_interval())
+                if type(axis.get_major_locator()) is LogLocator and high < 200 * low:
+                    axis.set_major_locator(
+                        LogLocator(subs=(1, 3) if high > 20 * low else (1, 2, 5))
+                    )
                 axis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
             if isinstance(axis.get_minor_formatter(), LogFormatter):
                 axis.set_minor_formatter(NullFormatter())

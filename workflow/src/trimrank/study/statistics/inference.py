@@ -150,3 +150,37 @@ def holm(p_values: np.ndarray) -> np.ndarray:
     adjusted = np.empty(len(order))
     adjusted[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
     return np.minimum(adjusted, 1.0)
+
+
+def share_interval(successes: int, trials: int) -> Interval:
+    """Wilson's interval for a share."""
+    test = scipy.stats.binomtest(successes, trials)
+    return Interval(test.statistic, *test.proportion_ci(1 - LEVEL, method="wilson"))
+
+
+def correlation_interval(correlation: float, freedom: int) -> Interval:
+    """Fisher's interval. `freedom` is the number of points less 3, and less any further means removed."""
+    if freedom <= 0:
+        return Interval(np.nan, np.nan, np.nan)
+    angle = np.arctanh(np.clip(correlation, -1 + 1e-12, 1 - 1e-12))
+    return Interval(*np.tanh(normal_interval(angle, freedom**-0.5)))
+
+
+def slope_interval(x: pd.Series, y: pd.Series) -> Interval:
+    """Student's interval for the slope of a least-squares line."""
+    fit = scipy.stats.linregress(x, y)
+    half = scipy.stats.t.ppf(1 - LEVEL / 2, len(x) - 2) * fit.stderr
+    return Interval(fit.slope, fit.slope - half, fit.slope + half)
+
+
+def p_of_interval(interval: Interval, n_values: int) -> float:
+    """The two-sided p-value of the t-test that goes with a `paired_interval` of `n_values`."""
+    error = (interval.high - interval.mean) / scipy.stats.t.ppf(1 - LEVEL / 2, n_values - 1)
+    if error > 0:
+        return float(2 * scipy.stats.t.sf(abs(interval.mean) / error, n_values - 1))
+    return float(np.isnan(error) or interval.mean == 0)
+
+
+def over_folds(values: pd.Series) -> Interval:
+    """`paired_interval` for a value from each fold of one cross-validation."""
+    return paired_interval(values, 1 / max(len(values) - 1, 1))

@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from trimrank.study.present.sheet import for_readers
 from trimrank.study.present.theme import MARKERS, PALETTE, new_figure, shared_legend
 
 
@@ -46,14 +47,19 @@ def random_table(scores: pd.DataFrame, timings: pd.DataFrame) -> pd.DataFrame:
     columns[f"Share of the total weight, {large} labels"] = rows["of_total"][large]
     columns[f"CPU ms, {large} labels"] = 1e3 * rows["seconds"][large]
     table = pd.DataFrame(columns, index=scores["method"].unique())
-    return table.rename_axis("Method").reset_index()
+    return for_readers(
+        table.rename_axis("Method").reset_index(),
+        headings={name: " | ".join(name.split(", ")[::-1]) for name in columns},
+        percent=[name for name in columns if "total weight" in name],
+        blanks=dict.fromkeys(columns, "too many labels for the exact method"),
+    )
 
 
 def lolib_table(scores: pd.DataFrame, timings: pd.DataFrame) -> pd.DataFrame:
     """One row per family and method."""
-    rows = scores.merge(timings[["instance", "method", "seconds"]], on=["instance", "method"])
-    best = rows["best_known"].fillna(rows.groupby("instance")["value"].transform("max"))
-    rows["gap"] = 100 * (best - rows["value"]) / best.abs().clip(lower=1)
+    rows = with_gaps(scores).merge(
+        timings[["instance", "method", "seconds"]], on=["instance", "method"]
+    )
     rows["proven"] = rows["proven_optimal"] == 1
     groups = rows.assign(reached=rows["gap"] <= 0).groupby(["family", "method"], sort=False)
     columns = {
@@ -64,7 +70,14 @@ def lolib_table(scores: pd.DataFrame, timings: pd.DataFrame) -> pd.DataFrame:
         "Largest gap (%)": groups["gap"].max(),
         "Longest CPU ms": 1e3 * groups["seconds"].max(),
     }
-    return pd.DataFrame(columns).rename_axis(["Family", "Method"]).reset_index()
+    table = pd.DataFrame(columns).rename_axis(["Family", "Method"]).reset_index()
+    return for_readers(table, split_by=["Family"], title="Family {Family}")
+
+
+def with_gaps(scores: pd.DataFrame) -> pd.DataFrame:
+    """With each order's gap to the best known value, or else to the best found here, in percent."""
+    best = scores["best_known"].fillna(scores.groupby("instance")["value"].transform("max"))
+    return scores.assign(gap=100 * (best - scores["value"]) / best.abs().clip(lower=1))
 
 
 def _draw_lines(panel: Axes, rows: pd.DataFrame, column: str, name: str) -> None:

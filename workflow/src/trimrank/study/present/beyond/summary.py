@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from trimrank.study.planning.beyond import CURVE, DEVELOPMENT_SETS
-from trimrank.study.statistics.inference import Interval, paired_interval
+from trimrank.study.planning.beyond import CURVE, DEVELOPMENT_SETS, PRIOR
+from trimrank.study.statistics.inference import Interval, normal_interval, paired_interval
 
 _GENERATED = ("omib", "sparse", "tribes")
 
@@ -21,6 +21,15 @@ def over_splits(scores: pd.DataFrame, values: pd.Series) -> Interval:
     first = scores.iloc[0]
     overlap = 0.0 if first["source"] in _GENERATED else first["n_test"] / first["n_train"]
     return paired_interval(values, overlap)
+
+
+def lead_over_prior(scores: pd.DataFrame, method: str, n_pairs: int) -> Interval:
+    """Over the splits. One split has no spread of its own, so its interval is over the test objects."""
+    leads = (by_split(scores, method, n_pairs) - by_split(scores, PRIOR)).dropna()
+    if len(leads) > 1:
+        return over_splits(scores, leads)
+    point = scores[(scores["method"] == method) & (scores["n_pairs"] == n_pairs)]
+    return normal_interval(leads.iloc[0], point["prior_error"].iloc[0])
 
 
 def set_means(scores: pd.DataFrame, metric: str) -> pd.DataFrame:

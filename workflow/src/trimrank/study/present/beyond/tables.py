@@ -17,10 +17,20 @@ from trimrank.study.planning.beyond import (
     SMP,
     TRIMMED,
 )
-from trimrank.study.present.beyond.summary import by_split, over_splits, set_groups, set_means
-from trimrank.study.statistics.inference import Interval, normal_interval, paired_interval
+from trimrank.study.present.beyond.summary import (
+    by_split,
+    lead_over_prior,
+    over_splits,
+    set_groups,
+    set_means,
+)
+from trimrank.study.present.names import BY_CONDITION
+from trimrank.study.present.sheet import for_readers
+from trimrank.study.statistics.inference import Interval, paired_interval
 
 Titles = Mapping[str, str]
+_NO_COUNT = {"Comparators": "the method has no number of comparators to choose"}
+_ONE_SPLIT = "there is only one split"
 
 
 def curves(scores: pd.DataFrame, titles: Titles) -> pd.DataFrame:
@@ -30,22 +40,31 @@ def curves(scores: pd.DataFrame, titles: Titles) -> pd.DataFrame:
         prior = by_split(part, PRIOR)
         for (method, n_pairs), point in part.groupby(["method", "n_pairs"], sort=False):
             values, first = by_split(part, method, n_pairs), point.sort_values("split").iloc[0]
-            lead = over_splits(part, values - prior)
-            if len(values) == 1:
-                # One split has no spread of its own, so the interval is over its test objects.
-                lead = normal_interval(lead.mean, first["prior_error"])
+            lead = lead_over_prior(part, method, n_pairs)
             rows.append(
                 {"Data": titles[name], "Method": method, "Comparators": n_pairs or None}
                 | {"First split": first["spearman"], "Splits": len(values), "Mean": values.mean()}
                 | _interval("Lead over the prior", lead)
-                | {"Worst lead": round((values - prior).min(), 3)}
+                | {"Worst lead": (values - prior).min()}
                 | {
                     "Decoder on in": int((point["n_active"] > 0).sum())
                     if method == TRIMMED
                     else None
                 }
             )
-    return _table(rows, "Comparators", "Decoder on in")
+    return for_readers(
+        _table(rows, "Comparators", "Decoder on in"),
+        split_by=["Data"],
+        headings={
+            "First split": "Score on the first split",
+            "Mean": "Mean score",
+            "Lead over the prior": "Lead over the prior | mean",
+            "From": "Lead over the prior | 95% interval",
+            "Worst lead": "Lead over the prior | worst split",
+            "Decoder on in": "Splits with the decoder on",
+        },
+        blanks=_NO_COUNT | {"Decoder on in": f"only {TRIMMED} has a decoder"},
+    )
 
 
 def ablation(scores: pd.DataFrame, titles: Titles) -> pd.DataFrame:
@@ -68,7 +87,8 @@ def ablation(scores: pd.DataFrame, titles: Titles) -> pd.DataFrame:
                 {} if values is whole else _interval("Change", over_splits(part, values - whole))
             )
             rows.append(row | {"Spearman": values.mean()} | change)
-    return pd.DataFrame(rows)
+    blanks = dict.fromkeys(["Change", "From"], "the other rows are compared with this one")
+    return for_readers(pd.DataFrame(rows), split_by=["Data"], blanks=blanks)
 
 
 def costs(timings: pd.DataFrame, titles: Titles) -> pd.DataFrame:
@@ -79,20 +99,28 @@ def costs(timings: pd.DataFrame, titles: Titles) -> pd.DataFrame:
         | {"Predict 1,000 objects": 1000 * row.predict_seconds / row.n_test}
         for row in timings.itertuples()
     ]
-    return _table(rows, "Comparators")
+    headings = {
+        "Fit": "CPU seconds | to fit",
+        "Predict 1,000 objects": "CPU seconds | to predict 1,000 objects",
+    }
+    return for_readers(
+        _table(rows, "Comparators"), split_by=["Data"], headings=headings, blanks=_NO_COUNT
+    )
 
 
 def trimmed_share(scores: pd.DataFrame) -> pd.DataFrame:
     """Per KEBI set: the trimmed method's share of full RPC."""
     means = set_means(scores, "spearman")[[PRIOR, FULL, TRIMMED]]
-    return _with_averages(means.assign(**{"Share of full RPC": means[TRIMMED] / means[FULL]}))
+    table = _with_averages(means.assign(**{"Share of full RPC": means[TRIMMED] / means[FULL]}))
+    return for_readers(table, percent=["Share of full RPC"])
 
 
 def kendall(scores: pd.DataFrame, marks: Path) -> pd.DataFrame:
     """Per KEBI set: Kendall tau beside the published marks."""
     means = set_means(scores, "kendall")[[PRIOR, FULL, FOREST]]
     mark = pd.read_csv(marks, index_col="dataset")["kendall"]
-    return _with_averages(means.assign(**{"Printed, best of six": mark}))
+    table = _with_averages(means.assign(**{"Printed, best of six": mark}))
+    return for_readers(table, blanks={"Printed, best of six": "none is printed for this set"})
 
 
 def losses(scores: pd.DataFrame, printed: Path) -> pd.DataFrame:
@@ -102,7 +130,9 @@ def losses(scores: pd.DataFrame, printed: Path) -> pd.DataFrame:
         theirs = poster[poster["condition"] == condition].set_index("dataset")["rank_loss"]
         means = set_means(part, "rank_loss")[[PRIOR, FOREST, SMP]]
         parts[condition] = _with_averages(means.assign(**{f"{SMP}, printed": theirs}))
-    return pd.concat(parts, names=["Condition"]).reset_index(level=0)
+    table = pd.concat(parts, names=["Condition"]).reset_index(level=0)
+    headings = {SMP: f"{SMP} | ours", f"{SMP}, printed": f"{SMP} | poster"}
+    return for_readers(table, split_by=["Condition"], title=BY_CONDITION, headings=headings)
 
 
 def leads(scores: pd.DataFrame) -> pd.DataFrame:
@@ -117,7 +147,12 @@ def leads(scores: pd.DataFrame) -> pd.DataFrame:
                 | {"Metric": metric.replace("_", " ").capitalize(), "Wins": int((lead > 0).sum())}
                 | _interval("Lead", paired_interval(lead))
             )
-    return pd.DataFrame(rows)
+    return for_readers(
+        pd.DataFrame(rows),
+        split_by=["Metric"],
+        headings={"Wins": "Sets won"},
+        blanks={"From": "there is only one data set"},
+    )
 
 
 def future_work(scores: pd.DataFrame, titles: Titles) -> pd.DataFrame:
@@ -132,7 +167,8 @@ def future_work(scores: pd.DataFrame, titles: Titles) -> pd.DataFrame:
             row |= {"Comparators": n_pairs, "Spearman": values.mean()}
             lead = _interval("Lead", over_splits(part, values - baseline))
             rows.append(row if values is baseline else row | lead)
-    return _table(rows, "Comparators")
+    blanks = dict.fromkeys(["Lead", "From"], "this is the baseline of its experiment")
+    return for_readers(_table(rows, "Comparators"), split_by=["Data"], blanks=_NO_COUNT | blanks)
 
 
 def noise(scores: pd.DataFrame, titles: Titles) -> pd.DataFrame:
@@ -145,7 +181,11 @@ def noise(scores: pd.DataFrame, titles: Titles) -> pd.DataFrame:
             | {method: values.mean() for method, values in methods.items()}
             | _interval(f"{TRIMMED} over RGS", over_splits(part, methods[TRIMMED] - methods["RGS"]))
         )
-    return pd.DataFrame(rows)
+    group = f"{TRIMMED} over RGS"
+    headings = {group: f"{group} | lead", "From": f"{group} | 95% interval"}
+    return for_readers(
+        pd.DataFrame(rows), split_by=["Data"], headings=headings, blanks={"From": _ONE_SPLIT}
+    )
 
 
 def _by_method(scores: pd.DataFrame) -> dict[str, pd.Series]:
@@ -154,8 +194,7 @@ def _by_method(scores: pd.DataFrame) -> dict[str, pd.Series]:
 
 
 def _interval(heading: str, interval: Interval) -> dict[str, float]:
-    # Rounded as they are shown, so that a lead near 0 is not written with an exponent.
-    return dict(zip((heading, "From", "To"), np.round(interval, 3) + 0.0, strict=True))
+    return dict(zip((heading, "From", "To"), interval, strict=True))
 
 
 def _table(rows: list[dict[str, Any]], *counts: str) -> pd.DataFrame:
@@ -165,5 +204,7 @@ def _table(rows: list[dict[str, Any]], *counts: str) -> pd.DataFrame:
 def _with_averages(means: pd.DataFrame) -> pd.DataFrame:
     averages = pd.DataFrame({f"Mean of {name}": part.mean() for name, part in set_groups(means)}).T
     role = np.where(means.index.isin(DEVELOPMENT_SETS), "development", "held out")
-    table = pd.concat([means.assign(Role=role).sort_values("Role", kind="stable"), averages])
+    table = pd.concat(
+        [means.assign(Role=role).sort_values("Role", kind="stable"), averages.assign(Role="mean")]
+    )
     return table[["Role", *means]].rename_axis(index="Data", columns=None).reset_index()

@@ -22,6 +22,11 @@ def by_dataset(scores: pd.DataFrame, metric: str) -> Iterator[tuple[str, pd.Data
         yield str(dataset), rows, list(ordered.index)
 
 
+def with_gain(scores: pd.DataFrame, metric: str) -> pd.DataFrame:
+    """With the column "gain", in which higher is better."""
+    return scores.assign(gain=-scores[metric] if metric == "rank_loss" else scores[metric])
+
+
 def label_places(data: OwnData) -> pd.DataFrame:
     """The labels, best first, by their mean place from 0 to 1; NaN if none is compared with it."""
     Y = as_rankings(data.Y)

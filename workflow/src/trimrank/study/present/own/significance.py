@@ -5,9 +5,9 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
-import scipy
 
-from trimrank.study.present.own.results import by_dataset
+from trimrank.study.present.own.results import by_dataset, with_gain
+from trimrank.study.present.sheet import for_readers
 from trimrank.study.statistics import inference
 
 
@@ -21,20 +21,17 @@ def paired_tests(scores: pd.DataFrame, metric: str) -> pd.DataFrame:
         table["Significant at 5%"] = np.where(table["p"] < inference.LEVEL, "yes", "no")
         table.insert(0, "Data", dataset)
         tables.append(table)
-    return pd.concat(tables)
+    return for_readers(
+        pd.concat(tables), split_by=["Data"], headings={"p": "p (Holm)"}, p_values=["p"]
+    )
 
 
 def _pairs(rows: pd.DataFrame, methods: list[str], metric: str) -> Iterator[tuple]:
-    rows = rows.assign(gain=-rows[metric] if metric == "rank_loss" else rows[metric])
-    freedom = rows.groupby("method")["gain"].count().min() - 1
+    rows = with_gain(rows, metric)
+    n_folds = rows.groupby("method")["gain"].count().min()
     for first, second in combinations(methods, 2):
-        lead, low, high = inference.fold_interval(rows, first, second, "gain")
-        error = (high - lead) / scipy.stats.t.ppf(1 - inference.LEVEL / 2, freedom)
-        if error > 0:
-            p_value = 2 * scipy.stats.t.sf(abs(lead) / error, freedom)
-        else:
-            p_value = float(np.isnan(error) or lead == 0)
-        yield first, second, lead, low, high, p_value
+        lead = inference.fold_interval(rows, first, second, "gain")
+        yield first, second, *lead, inference.p_of_interval(lead, n_folds)
 
 
 def tests_over_datasets(scores: pd.DataFrame, metric: str) -> pd.DataFrame:
@@ -45,4 +42,5 @@ def tests_over_datasets(scores: pd.DataFrame, metric: str) -> pd.DataFrame:
     table.columns = ["Method", "Against", "Wins", "Ties", "Losses", "Lead", "p"]
     table.insert(1, "Mean rank", table["Method"].map(ranks))
     table.insert(3, "Its mean rank", table["Against"].map(ranks))
-    return table.assign(**{"Friedman's p": inference.friedman(results).p_value})
+    table["Friedman's p"] = inference.friedman(results).p_value
+    return for_readers(table, headings={"p": "Wilcoxon's p (Holm)"}, p_values=["p", "Friedman's p"])

@@ -6,21 +6,22 @@ import pandas as pd
 
 from trimrank.study.present.names import METRIC_NAMES
 from trimrank.study.present.own.results import by_dataset, label_places
+from trimrank.study.present.sheet import for_readers
 from trimrank.study.sources.user_file import load_own
 
 _HEADINGS = {"dataset": "Data", "method": "Method", "n_pairs": "Comparators", **METRIC_NAMES}
 
 
 def mean_scores(scores: pd.DataFrame, metric: str) -> pd.DataFrame:
-    """All three metrics, and the spread of the chosen one."""
-    others = [name for name in METRIC_NAMES if name != metric]
+    """Every metric, and the spread of the chosen one."""
+    others = [name for name in METRIC_NAMES if name != metric and name in scores]
     tables = []
     for _, rows, methods in by_dataset(scores, metric):
         groups = rows.groupby(["dataset", "method"])
         table = groups[[metric, *others]].mean()
         table.insert(1, "SD over folds", groups[metric].std())
         tables.append(table.reindex(methods, level="method").reset_index())
-    return pd.concat(tables).rename(columns=_HEADINGS)
+    return for_readers(pd.concat(tables).rename(columns=_HEADINGS), split_by=["Data"])
 
 
 def curve(points: pd.DataFrame, metric: str) -> pd.DataFrame:
@@ -29,7 +30,7 @@ def curve(points: pd.DataFrame, metric: str) -> pd.DataFrame:
     for _, rows, _ in by_dataset(points, metric):
         groups = rows.groupby(["dataset", "method", "n_pairs"])[metric]
         tables.append(pd.DataFrame({metric: groups.mean(), "SD over folds": groups.std()}))
-    return pd.concat(tables).reset_index().rename(columns=_HEADINGS)
+    return for_readers(pd.concat(tables).reset_index().rename(columns=_HEADINGS), split_by=["Data"])
 
 
 def datasets(data: list[Path]) -> pd.DataFrame:
@@ -43,4 +44,6 @@ def datasets(data: list[Path]) -> pd.DataFrame:
 
 def labels(data: list[Path]) -> pd.DataFrame:
     """The best labels of each data set."""
-    return pd.concat([label_places(load_own(path)).head(100) for path in data])
+    table = pd.concat([label_places(load_own(path)).head(100) for path in data])
+    blanks = {"Mean place": "no ranking compares this label with another"}
+    return for_readers(table, split_by=["Data"], blanks=blanks)

@@ -13,6 +13,7 @@ from trimrank.study.statistics.inference import paired_interval
 PAPER = "Grbovic et al. 2013"
 TOLERANCE = 0.02
 AVERAGE = "average"
+_CALIBRATED = ("Lin-LL", "Lin-PL")  # we left out their intercepts because that fits the poster
 
 
 def paired_cells(scores: pd.DataFrame, printed: Path) -> pd.DataFrame:
@@ -37,14 +38,13 @@ def check(scores: pd.DataFrame, printed: Path, wins: Path) -> pd.DataFrame:
     rows = [
         scorecard_row(
             PAPER,
-            f"Table 1, {cell.condition}",
-            cell.dataset,
-            f"Rank loss of {cell.method}",
+            *cell_identity(cell.condition, cell.dataset, cell.method),
+            unit="rank loss",
             ours=cell.ours,
             printed=cell.printed,
             spread=cell.spread,
             rule=f"within {TOLERANCE}",
-            verdict="reproduced" if abs(cell.ours - cell.printed) <= TOLERANCE else "differs",
+            verdict=_verdict(cell),
         )
         for cell in cells.itertuples()
     ]
@@ -57,6 +57,17 @@ def check(scores: pd.DataFrame, printed: Path, wins: Path) -> pd.DataFrame:
         for claim in pd.read_csv(wins).itertuples():
             rows += _wins(claim, tables[claim.condition])
     return pd.DataFrame(rows)
+
+
+def cell_identity(condition: str, dataset: str, method: str) -> tuple[str, str, str]:
+    """The place, the data set and the quantity that name a cell on the scorecard."""
+    return f"Table 1, {condition}", dataset, f"Rank loss of {method}"
+
+
+def _verdict(cell: Any) -> str:
+    if abs(cell.ours - cell.printed) > TOLERANCE:
+        return "differs"
+    return "calibrated" if cell.method in _CALIBRATED else "reproduced"
 
 
 def _best_overall(condition: str, losses: pd.DataFrame) -> dict[str, Any]:
@@ -76,6 +87,7 @@ def _best_overall(condition: str, losses: pd.DataFrame) -> dict[str, Any]:
         f"{SMP} is best overall, {condition}: its lead in rank loss over the next best, {nearest}",
         ours=leads[nearest].mean,
         interval=leads[nearest][1:],
+        unit="difference in rank loss",
         rule="the 95% paired interval against each other method lies above 0",
         verdict=verdict,
     )
@@ -92,6 +104,7 @@ def _wins(claim: Any, table: pd.DataFrame) -> Iterator[dict[str, Any]]:
         f"Wins of {SMP} over {claim.versus}, {claim.condition} (the poster's table shows {tabled})",
         ours=ours,
         printed=claim.wins,
+        unit="count of data sets",
         rule="exactly",
         verdict="reproduced" if ours == claim.wins else "differs",
     )
@@ -99,6 +112,7 @@ def _wins(claim: Any, table: pd.DataFrame) -> Iterator[dict[str, Any]]:
         *place,
         f"{SMP} beats {claim.versus} on {claim.wins} sets, {claim.condition}",
         ours=ours,
+        unit="count of data sets",
         rule=f"at least {claim.wins} wins",
         verdict="holds" if ours >= claim.wins else "fails",
     )

@@ -6,7 +6,10 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from trimrank.study.planning.poster import COMPARED, CONDITIONS
-from trimrank.study.present.poster.claims import AVERAGE, TOLERANCE, paired_cells
+from trimrank.study.present.names import BY_CONDITION
+from trimrank.study.present.poster.claims import AVERAGE, TOLERANCE, cell_identity, paired_cells
+from trimrank.study.present.scorecard import cell_key
+from trimrank.study.present.sheet import for_readers
 from trimrank.study.present.theme import MARKERS, PALETTE, new_figure, shared_legend
 
 
@@ -20,9 +23,24 @@ def beside_poster(scores: pd.DataFrame, printed: Path) -> pd.DataFrame:
         for side, suffix in [("ours", ""), ("printed", " (poster)")]
     }
     table = pd.DataFrame(columns).dropna(axis=1, how="all")
-    return table.reindex(
+    table = table.reindex(
         pd.MultiIndex.from_product(rows, names=["Condition", "Data"])
     ).reset_index()
+    checks = {
+        (row, method): cell_key(*cell_identity(condition, dataset, method))
+        for row, (condition, dataset) in enumerate(
+            zip(table["Condition"], table["Data"], strict=True)
+        )
+        for method in COMPARED
+    }
+    return for_readers(
+        table,
+        "The poster prints no losses for 1-NN, and runs only PW and SMP-Rank with missing preferences.",
+        split_by=["Condition"],
+        title=BY_CONDITION,
+        checks=checks,
+        blanks=dict.fromkeys(table, "the poster prints no such number"),
+    )
 
 
 def agreement(scores: pd.DataFrame, printed: Path) -> Figure:

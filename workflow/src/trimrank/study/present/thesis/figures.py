@@ -7,11 +7,18 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from trimrank.study.planning.printed import PAPER
-from trimrank.study.present.names import SETTINGS, in_order, value_name
-from trimrank.study.present.theme import colour, new_figure, paper_marks, shared_legend
+from trimrank.study.present.names import SETTINGS, VOTES, in_order, value_name
+from trimrank.study.present.theme import (
+    colour,
+    named_ticks,
+    new_figure,
+    paper_marks,
+    shared_legend,
+    widen,
+)
 from trimrank.study.present.thesis.grid import soft_wins
 from trimrank.study.present.trimming.figures import SCORE
-from trimrank.study.statistics.inference import paired_interval
+from trimrank.study.statistics.inference import over_folds
 
 
 def ranking_example(statistics: pd.DataFrame, example: str, xlabel: str, ylabel: str) -> Figure:
@@ -29,16 +36,18 @@ def ranking_example(statistics: pd.DataFrame, example: str, xlabel: str, ylabel:
 def best_by_mode(scores: pd.DataFrame, titles: dict[str, str]) -> Figure:
     """Figure 5.4."""
     best = scores.pivot_table("score", "dataset", "voting", aggfunc="max", sort=False)
-    return _grouped_bars(best.rename(index=titles, columns=str.capitalize), SCORE)
+    best = best.loc[[name for name in titles if name in best.index], ["hard", "soft"]]
+    return _grouped_bars(best.rename(index=titles, columns=VOTES), SCORE)
 
 
 def wins_of_soft(scores: pd.DataFrame, titles: dict[str, str], printed: dict[str, float]) -> Figure:
     """Figure 5.5."""
     wins = soft_wins(scores)
+    wins = wins[[name for name in titles if name in wins]]
     figure, (axes,) = new_figure()
-    bars = axes.bar([titles[name] for name in wins.index], wins, 0.6, color=colour("Soft"))
+    bars = axes.bar([titles[name] for name in wins.index], wins, 0.6, color=colour(VOTES["soft"]))
     axes.bar_label(bars, fmt="%.0f%%", label_type="center", color="white")
-    axes.axhline(50, color="#666666", linestyle=":", label="Even")
+    axes.axhline(50, color="#666666", linestyle=":", label="Half of the settings")
     paper_marks(axes, [titles[name] for name in printed], list(printed.values()), PAPER)
     axes.set(ylabel="Settings at which soft votes win, %", ylim=(0, 100))
     shared_legend(figure)
@@ -47,22 +56,24 @@ def wins_of_soft(scores: pd.DataFrame, titles: dict[str, str], printed: dict[str
 
 def parameter_effect(scores: pd.DataFrame, varied: str, panels: list[dict[str, Any]]) -> Figure:
     """Figures 5.6 to 5.10: the best score at each value of one parameter, in both modes."""
-    figure, all_axes = new_figure(len(panels), 3, size=(4, 3))
+    figure, all_axes = new_figure(len(panels), 3, size=(3.3, 2.9))
     for axes, panel in zip(all_axes, panels, strict=True):
         rows = scores[
             (scores["dataset"] == panel["dataset"]) & (scores["train_size"] <= panel["limit"])
         ]
         best = rows.pivot_table("score", varied, "voting", aggfunc="max")
-        best = best.loc[in_order(best.index)].rename(columns=str.capitalize)
-        for mode, marker in [("Hard", "s"), ("Soft", "o")]:
-            axes.plot(
-                best[mode].to_numpy(), marker=marker, color=colour(mode), label=f"{mode} votes"
-            )
-        names = [value_name(varied, value) for value in best.index]
-        axes.set_xticks(range(len(best)), names, rotation=45 if len(best) > 9 else 0)
-        axes.ticklabel_format(axis="y", useOffset=False)
-        axes.set(title=panel["title"], xlabel=SETTINGS[varied], ylabel=f"Best {SCORE}")
-        axes.yaxis.label.set_fontsize(8)
+        best = best.loc[in_order(best.index)]
+        for mode, marker in [("hard", "s"), ("soft", "o")]:
+            name = VOTES[mode]
+            axes.plot(best[mode].to_numpy(), marker=marker, color=colour(name), label=name)
+        named_ticks(axes, [value_name(varied, value) for value in best.index])
+        axes.set(title=panel["title"], xlabel=SETTINGS[varied], ylabel=SCORE)
+        widen(axes)
+    if varied != "train_size":
+        # With one span, a slope means the same in every panel.
+        span = max(np.ptp(axes.get_ylim()) for axes in all_axes)
+        for axes in all_axes:
+            widen(axes, span)
     shared_legend(figure)
     return figure
 
@@ -71,7 +82,7 @@ def network_against_rpc(scores: pd.DataFrame, titles: dict[str, str]) -> Figure:
     """Figure C.2."""
     folds = scores.assign(dataset=scores["dataset"].map(titles))
     groups = folds.groupby(["dataset", "method"], sort=False)["score"]
-    errors = groups.agg(lambda scores: paired_interval(scores).high) - groups.mean()
+    errors = groups.agg(lambda scores: over_folds(scores).high) - groups.mean()
     return _grouped_bars(groups.mean().unstack(sort=False), SCORE, errors.unstack(sort=False))
 
 

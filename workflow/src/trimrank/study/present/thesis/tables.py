@@ -6,7 +6,9 @@ from typing import Any
 import pandas as pd
 
 from trimrank.study.present.names import SETTINGS, in_order, value_name
-from trimrank.study.present.thesis.cells import our_cells, read_printed
+from trimrank.study.present.scorecard import cell_key
+from trimrank.study.present.sheet import for_readers
+from trimrank.study.present.thesis.cells import cell_identity, our_cells, read_printed
 from trimrank.study.present.thesis.grid import best_settings
 from trimrank.study.statistics.slices import pick
 
@@ -14,11 +16,15 @@ from trimrank.study.statistics.slices import pick
 def beside_printed(place: str, printed: Path, sets: dict[str, Any], **results: Any) -> pd.DataFrame:
     """One row per data set and T; for each quantity, ours and the thesis's."""
     rows: dict[tuple[str, int], dict[str, Any]] = {}
+    checks = {}
     for cell in our_cells(read_printed(printed, [place]), sets, **results).itertuples():
         row = rows.setdefault((cell.dataset, cell.n_pairs), {"Data": sets[cell.dataset]["title"]})
         number = int if cell.kind == "count" else float
         row |= {"T": cell.n_pairs} if cell.n_pairs else {}
         row |= {cell.name: number(cell.ours), f"{cell.name} (thesis)": number(cell.value)}
+        checks[list(rows).index((cell.dataset, cell.n_pairs)), cell.name] = cell_key(
+            *cell_identity(cell)
+        )
         if pd.notna(cell.sd):
             row |= {"SD": cell.spread, "SD (thesis)": cell.sd}
     table = pd.DataFrame(rows.values())
@@ -26,7 +32,9 @@ def beside_printed(place: str, printed: Path, sets: dict[str, Any], **results: A
         table["Values of T"] = [
             "; ".join(f"{t:,}" for t in sets[name]["n_pairs"]) for name, _ in rows
         ]
-    return table
+    return for_readers(
+        table, checks=checks, split_by=["Data"] if "T" in table else [], headings={"SD": "Its SD"}
+    )
 
 
 def grid_values(scores: pd.DataFrame, sets: dict[str, Any]) -> pd.DataFrame:
@@ -63,7 +71,10 @@ def grid_optima(
                 theirs[best["dataset"], f"{best['voting']} {column}"]
             )
         rows.append(row)
-    return pd.DataFrame(rows)
+    note = (
+        "Many settings score almost the same, so the best one is partly chance, and is not judged."
+    )
+    return for_readers(pd.DataFrame(rows), note)
 
 
 def two_swaps(scores: pd.DataFrame, timings: pd.DataFrame, where: dict[str, Any]) -> pd.DataFrame:
@@ -81,7 +92,11 @@ def two_swaps(scores: pd.DataFrame, timings: pd.DataFrame, where: dict[str, Any]
             ),
             f"{name}: CPU ms": 1000 * times,
         }
-    return pd.DataFrame(columns).rename_axis("T").reset_index()
+    headings = {name: name.replace(": ", " | ") for name in columns}
+    shares = [name for name in columns if "share" in name]
+    return for_readers(
+        pd.DataFrame(columns).rename_axis("T").reset_index(), headings=headings, percent=shares
+    )
 
 
 def spearman_times(timings: pd.DataFrame, printed: Path) -> pd.DataFrame:
@@ -99,7 +114,16 @@ def spearman_times(timings: pd.DataFrame, printed: Path) -> pd.DataFrame:
             | {"Speed-up": run.naive / run.optimised, "Speed-up (thesis)": naive / optimised}
             | {"Naive, ms (thesis)": naive, "Optimised, ms (thesis)": optimised}
         )
-    return pd.DataFrame(rows)
+    headings = {
+        "Ranked": "Labels ranked",
+        "Truth": "True order",
+        "Naive, µs": "Our time, µs | naive",
+        "Optimised, µs": "Our time, µs | optimised",
+        "Naive, ms (thesis)": "The thesis's time, ms | naive",
+        "Optimised, ms (thesis)": "The thesis's time, ms | optimised",
+    }
+    note = "The code and the hardware are not the thesis's, so these cells are not judged."
+    return for_readers(pd.DataFrame(rows), note, headings=headings)
 
 
 def speed_ups(timings: pd.DataFrame) -> pd.DataFrame:

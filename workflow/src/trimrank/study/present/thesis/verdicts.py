@@ -1,6 +1,5 @@
 """The scorecard's cells: each printed number beside ours, with a verdict."""
 
-import math
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +9,7 @@ from trimrank.study.planning.printed import PAPER
 from trimrank.study.planning.thesis import TITLES
 from trimrank.study.present.names import SETTINGS
 from trimrank.study.present.scorecard import NOT_JUDGED, scorecard_row
-from trimrank.study.present.thesis.cells import our_cells, read_printed
+from trimrank.study.present.thesis.cells import cell_identity, our_cells, place_name, read_printed
 from trimrank.study.present.thesis.grid import best_settings, soft_wins
 
 _TOLERANCES = {
@@ -18,6 +17,7 @@ _TOLERANCES = {
     "omib": {"score": 0.03, "percent": 5, "count": 0},
 }
 _CALIBRATED = {"omib": ("insecure", "label", "reverse_label", "mean"), "sushi_3": ("mean",)}
+_UNITS = {"score": "Spearman correlation", "percent": "percent", "count": "count"}
 _ROUNDING = 1e-9
 
 
@@ -55,7 +55,6 @@ def judge_cells(
     rows = []
     for cell in cells.itertuples():
         rule, verdict = ("Stand-in data", NOT_JUDGED) if stand_ins else judge(cell)
-        what = cell.name + (f", T = {cell.n_pairs:,}" if cell.n_pairs else "")
         numbers = {
             "printed": cell.value,
             "ours": cell.ours,
@@ -65,9 +64,9 @@ def judge_cells(
         rows.append(
             scorecard_row(
                 PAPER,
-                _place(cell.place),
-                TITLES[cell.dataset],
-                what,
+                *cell_identity(cell),
+                unit=_UNITS[cell.kind],
+                is_size=cell.kind == "count",
                 rule=rule,
                 verdict=verdict,
                 **numbers,
@@ -88,8 +87,6 @@ def judge(cell: Any) -> tuple[str, str]:
         )
     tolerance = _TOLERANCES[cell.dataset][cell.kind]
     rule = f"Within {tolerance:g}" if tolerance else "Exactly"
-    if cell.dataset == "movielens" and not math.isnan(cell.sd) and 2 * cell.sd > tolerance:
-        tolerance, rule = 2 * cell.sd, f"Within two printed SDs, {2 * cell.sd:g}"
     success = "reproduced" if cell.dataset == "movielens" else "consistent"
     return rule, success if abs(cell.ours - cell.value) <= tolerance + _ROUNDING else "differs"
 
@@ -110,9 +107,9 @@ def list_unjudged(
         else:
             what, ours = "Settings at which soft votes win, %", soft_wins(scores)[cell.dataset]
         rule = (
-            "None: a best setting among near ties"
+            "No tolerance: a best setting among near ties"
             if cell.place == "5.3"
-            else "None: one sample only"
+            else "No tolerance: one sample only"
         )
         rows.append((cell.place, TITLES[cell.dataset], what, cell.value, ours, rule))
     theirs = read_printed(printed, ["A.1"]).set_index(["dataset", "what"])["value"]
@@ -127,23 +124,20 @@ def list_unjudged(
                 what,
                 ratio,
                 run.naive / run.optimised,
-                "None: other code and hardware",
+                "No tolerance: other code and hardware",
             )
         )
     return pd.DataFrame(
         scorecard_row(
             PAPER,
-            _place(place),
+            place_name(place),
             dataset,
             what,
             printed=value,
             ours=ours,
+            unit={"5.3": "count", "5.2.2": "percent", "A.1": "ratio"}[place],
             rule=rule,
             verdict=NOT_JUDGED,
         )
         for place, dataset, what, value, ours, rule in rows
     )
-
-
-def _place(place: str) -> str:
-    return f"§{place}" if place.count(".") > 1 else f"Table {place}"

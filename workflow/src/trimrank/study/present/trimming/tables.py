@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 
 from trimrank.study.present.names import SELECTORS
+from trimrank.study.present.sheet import for_readers
 from trimrank.study.statistics.slices import level, pick
 
 HEADINGS = {
@@ -18,7 +19,9 @@ HEADINGS = {
 def overview(statistics: pd.DataFrame, titles: dict[str, str]) -> pd.DataFrame:
     """One row per data set."""
     table = statistics[list(HEADINGS)].assign(dataset=statistics["dataset"].map(titles))
-    return table.rename(columns=HEADINGS)
+    orders = (HEADINGS[order] for order in ("reverse_label", "label", "mean"))
+    headings = {name: f"Spearman correlation of | {name}" for name in orders}
+    return for_readers(table.rename(columns=HEADINGS), headings=headings)
 
 
 def selector_means(
@@ -28,4 +31,5 @@ def selector_means(
     means = pick(scores, where, selector=None).pivot_table("score", "n_pairs", "selector")
     table = means[selectors].dropna(how="all")
     table = table.assign(**{name: level(scores, where, name) for name in ("full", "mean_order")})
-    return table.rename(columns=SELECTORS).rename_axis("T").reset_index()
+    table = table.rename(columns=SELECTORS).rename_axis("T").reset_index()
+    return for_readers(table, headings={"T": "Comparators (T)"})

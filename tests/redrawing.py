@@ -1,0 +1,47 @@
+"""The published studies' tables and pages, made once from their scores for all tests."""
+
+import atexit
+import shutil
+from contextlib import chdir
+from functools import cache
+from pathlib import Path
+from tempfile import mkdtemp
+
+import yaml
+from PIL import Image
+
+from trimrank.study._layout import ROOT
+from trimrank.study.plan import Plan
+from trimrank.study.running.in_process import build
+from trimrank.study.running.rule import run_call
+
+
+@cache
+def _with_tables(study):
+    folder = mkdtemp()
+    atexit.register(shutil.rmtree, folder)
+    config = yaml.safe_load((ROOT / f"config/{study}.yaml").read_text("utf-8"))
+    with chdir(ROOT):
+        plan = Plan(config | {"scores": "published"}, folder=folder)
+        build(plan, [item for item in plan.shown if item.kind == "table"])
+    return plan
+
+
+def published_tables(study):
+    """The folder of a study's tables."""
+    return Path(_with_tables(study).folder, "tables")
+
+
+@cache
+def published_page(study):
+    """Its page. One empty picture stands in for the figures, which take minutes to draw."""
+    plan = _with_tables(study)
+    page, picture = (Path(plan.folder, name) for name in ("report.html", "empty.png"))
+    Image.new("RGB", (200, 60), "white").save(picture, dpi=(20, 20))
+    Path(plan.folder, "figures").mkdir()
+    for item in plan.shown:
+        if item.kind == "figure":
+            shutil.copy(picture, Path(plan.folder, f"figures/{item.name}.png"))
+    with chdir(ROOT):
+        run_call(plan.report_call(), [str(page)], 1, plan.config)
+    return page
