@@ -68,7 +68,9 @@ def curves(scores: pd.DataFrame, panels: list[Panel]) -> Figure:
             shade = colour(name) if varied == "selector" else shades[at]
             axes.plot(means[value].to_numpy(), marker=MARKERS[at % 12], color=shade, label=name)
         if varied == "train_size":
-            _mark_unsearched(axes, means, rows)
+            _mark_unsearched(
+                axes, means, pick(scores, panel["where"], selector="full", train_size=None)
+            )
         _frame(axes, panel, means.index.tolist(), scores)
         _side_legend(axes, SETTINGS[varied].replace(" (", "\n("))
     same_scale(all_axes)
@@ -105,9 +107,9 @@ def _shades(n: int) -> np.ndarray:
     return colormaps["plasma"](np.linspace(0.85, 0, n))
 
 
-def _mark_unsearched(axes: Axes, means: pd.DataFrame, rows: pd.DataFrame) -> None:
+def _mark_unsearched(axes: Axes, means: pd.DataFrame, full: pd.DataFrame) -> None:
     """Ring the points at which few training objects compare no more than T pairs."""
-    n_candidates = rows[rows["selector"] == "full"].groupby("train_size")["n_pairs"].max()
+    n_candidates = full.groupby("train_size")["n_pairs"].max()
     at, column = np.nonzero(
         means.index.to_numpy()[:, None] >= n_candidates[means.columns].to_numpy()
     )
