@@ -10,8 +10,8 @@ from hypothesis.extra.numpy import arrays
 from naive import aggregation as naive
 from trimrank import Preferences
 from trimrank.aggregation import CONSENSUS_METHODS, consensus, fit_mallows
-from trimrank.aggregation._consensus import count_wins
 from trimrank.aggregation._mallows import mallows_centres
+from trimrank.aggregation._votes import count_wins
 from trimrank.rankings import as_rankings
 
 tables = arrays(

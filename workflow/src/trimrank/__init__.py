@@ -24,6 +24,7 @@ _HOMES = {
     "TrimmedRanker": "rankers.pairwise.trimmed",
     "aggregate": "aggregation",
     "consensus": "aggregation",
+    "standings": "aggregation",
 }
 __all__ = sorted(_HOMES)
 __getattr__, __dir__ = lazy_names(__name__, _HOMES)

@@ -1,25 +1,25 @@
-"""One order from several rankings (Hiard 2012, section 3.3)."""
+"""One order, or ranks with ties, from rankings, ballots or duels."""
 
+import warnings
 from typing import Any
 
 import numpy as np
 
-from trimrank._core.checks import check_choice, check_memory
-from trimrank._core.errors import InputError
-from trimrank._core.jit import kernel
+from trimrank._core.checks import check_choice
 from trimrank._core.seeds import resolve_seed
-from trimrank.aggregation._aggregate import aggregate
+from trimrank.aggregation._aggregate import METHODS
+from trimrank.aggregation._automatic import Outcome, automatic, by_strength
 from trimrank.aggregation._buckets import aggregate_with_ties
-from trimrank.aggregation._construct import best_first
-from trimrank.aggregation._mallows import concentration, mallows_centres
-from trimrank.aggregation._margins import order_value, to_margins
-from trimrank.aggregation._search import improve
-from trimrank.rankings._borda import borda_scores
-from trimrank.rankings._convert import as_rankings
-from trimrank.rankings._preferences import Preferences
-from trimrank.rankings._rankings import Rankings
+from trimrank.aggregation._kemeny import tie_twins
+from trimrank.aggregation._mallows import concentration
+from trimrank.aggregation._named import ON_RANKINGS, borda_leads, mallows, named_order
+from trimrank.aggregation._precedence import shared_ranks
+from trimrank.aggregation._standings import Standings
+from trimrank.aggregation._votes import Votes
 
+_WITH_TIES = ("auto", "strength", "tau_x")
 CONSENSUS_METHODS = (
+    *_WITH_TIES,
     "borda",
     "pick_a_perm",
     "fas_pivot",
@@ -28,23 +28,70 @@ CONSENSUS_METHODS = (
     "local_search",
     "kemeny",
 )
+ALL_METHODS = tuple(dict.fromkeys([*CONSENSUS_METHODS, *METHODS]))
 
 
-def consensus(
-    Y: Any, method: str = "borda", *, random_state: Any = 0, time_limit: float | None = 60.0
-) -> np.ndarray:
-    """One order of all labels that is close to every ranking of `Y`.
+def standings(
+    Y: Any,
+    method: str = "auto",
+    *,
+    sample_weight: Any = None,
+    unranked: str = "auto",
+    random_state: Any = 0,
+    time_limit: float | None = 60.0,
+) -> Standings:
+    """The consensus of `Y` as ranks with ties, with the reason for them, strengths and intervals.
 
     Parameters
     ----------
-    Y : ranks of shape (n, N), or Preferences
+    Y : ranks of shape (n, N), Preferences, or what `trimrank.io.read` returns
         See `trimrank.rankings`. Rankings may be partial and hold ties.
-    method : one of `CONSENSUS_METHODS`
-        See docs/aggregation.md. "kemeny" is the order that reverses the fewest pairs.
+    method : one of `CONSENSUS_METHODS` or `METHODS`
+        See docs/aggregation.md. "auto" is Kemeny's order for complete ballots, and otherwise
+        follows Bradley-Terry or Plackett-Luce strengths.
+    sample_weight : array of shape (n,) or None
+        A weight of 3 acts as three copies of the row. None uses a file's own counts.
+    unranked : "auto", "unknown" or "last"
+        What leaving a label out means. "auto" is "unknown", except where the method is "auto" too
+        and rows with a single choice show that they are ballots.
     random_state : int, NumPy generator or None
         Used by "pick_a_perm", "fas_pivot", "single_vertex" and "local_search".
     time_limit : float or None
         For "kemeny", as in `aggregate`.
+
+    Examples
+    --------
+    >>> found = standings([[1, 2, 3], [2, 1, 3]])
+    >>> found.ranks, found.method
+    (array([1., 1., 3.]), 'kemeny')
+    """
+    check_choice("method", method, ALL_METHODS)
+    check_choice("unranked", unranked, ["auto", "unknown", "last"])
+    votes, seed, notes = Votes.of(Y, sample_weight), resolve_seed(random_state), []
+    if unranked == method == "auto" and votes.look_like_choices():
+        unranked = "last"
+        notes.append(
+            "Some rows name a single choice, so they are read as ballots: a label left out comes "
+            "after those named. If it is just unknown, set `unranked` (--unranked) to unknown."
+        )
+    if unranked == "last":
+        votes = votes.completed()
+    outcome = _decide(votes, method, seed, time_limit)
+    return Standings(outcome, votes.contests, votes.Y.names, tuple(notes))
+
+
+def consensus(
+    Y: Any,
+    method: str = "auto",
+    *,
+    sample_weight: Any = None,
+    random_state: Any = 0,
+    time_limit: float | None = 60.0,
+) -> np.ndarray:
+    """One order of all labels that is close to every ranking of `Y`.
+
+    The parameters are those of `standings`, which also says which labels tie. Groups of labels
+    that never meet give a warning, since their order is a guess.
 
     Returns
     -------
@@ -54,43 +101,33 @@ def consensus(
     Examples
     --------
     >>> Y = [[1, 2, 3]] * 3 + [[3, 1, 2]] * 2
-    >>> consensus(Y, "borda"), consensus(Y, "kemeny")
-    (array([1, 0, 2]), array([0, 1, 2]))
+    >>> consensus(Y), consensus(Y, "borda")
+    (array([0, 1, 2]), array([1, 0, 2]))
     """
-    check_choice("method", method, CONSENSUS_METHODS)
-    rankings, seed = _checked(Y), resolve_seed(random_state)
-    if method == "borda":
-        return best_first(borda_scores(rankings))
-    if method == "mallows":
-        return fit_mallows(rankings)[0]
-    if method == "pick_a_perm":
-        return _pick_a_perm(rankings, seed)
-    wins = count_wins(Y if isinstance(Y, Preferences) else rankings)
-    if method == "local_search":
-        return aggregate(wins, method, random_state=seed)
-    if method == "kemeny":
-        return aggregate(wins, "exact", time_limit=time_limit)
-    pivoted = aggregate(wins, "quicksort", random_state=seed)
-    if method == "fas_pivot":
-        return pivoted
-    margins = to_margins(wins[None])
-    start = max(pivoted, _pick_a_perm(rankings, seed), key=lambda o: order_value(margins[0], o))
-    return improve(margins, start[None], effort=0, seed=seed)[0]
+    check_choice("method", method, ALL_METHODS)
+    seed = resolve_seed(random_state)
+    if method not in _WITH_TIES:
+        return named_order(Votes.of(Y, sample_weight), method, seed, time_limit)
+    found = standings(Y, method, sample_weight=sample_weight)
+    if (n_groups := found.groups.max()) > 1:
+        message = (
+            f"The labels fall into {n_groups:,} groups that never meet; see standings(Y).groups."
+        )
+        warnings.warn(message, stacklevel=2)
+    return found.order
 
 
-def consensus_with_ties(Y: Any, *, effort: float = 1.0, random_state: Any = 0) -> np.ndarray:
+def consensus_with_ties(Y: Any, *, sample_weight: Any = None) -> np.ndarray:
     """The ranks with ties, of shape (N,), that agree best with the rankings `Y` by tau_x.
+
+    A label that was compared with no other comes last.
 
     Examples
     --------
     >>> consensus_with_ties([[1, 1, 2], [1, 1, 2], [1, 2, 3]])
     array([1, 1, 3])
     """
-    rankings = _checked(Y)
-    wins = count_wins(rankings)
-    is_ranked = rankings.to_sparse().sign()
-    ties = (is_ranked.T @ is_ranked).toarray() - wins - wins.T
-    return aggregate_with_ties(wins, ties, effort=effort, random_state=random_state)
+    return _bucket_ranks(Votes.of(Y, sample_weight))
 
 
 def fit_mallows(Y: Any) -> tuple[np.ndarray, float]:
@@ -105,44 +142,28 @@ def fit_mallows(Y: Any) -> tuple[np.ndarray, float]:
     >>> centre, round(theta, 4)
     (array([1, 0]), 1.0986)
     """
-    rankings = _checked(Y)
-    centres, distances = mallows_centres(rankings, np.arange(len(rankings))[None])
-    return centres[0], float(concentration(distances, rankings.n_labels)[0])
+    centre, distance = mallows(Votes.of(Y))
+    return centre, float(concentration(np.array([distance]), len(centre))[0])
 
 
-def count_wins(Y: Rankings | Preferences) -> np.ndarray:
-    """The weight for i before j, summed over the objects, of shape (N, N)."""
-    check_memory(24.0 * Y.n_labels**2, "A matrix of all pairs of labels", 'Use method="borda".')
-    wins = np.zeros((Y.n_labels, Y.n_labels))
-    if isinstance(Y, Preferences):
-        np.add.at(wins, (Y.winners, Y.losers), Y.weights)
-    else:
-        _add_wins(Y.indptr, Y.labels, Y.ranks, wins)
-    return wins
+def _decide(votes: Votes, method: str, seed: int, time_limit: float | None) -> Outcome:
+    if method == "auto":
+        return automatic(votes)
+    if method == "strength":
+        return by_strength(votes.contests, "they were asked for", is_bound=False)
+    reason = f"{method}, as asked."
+    if method == "tau_x":
+        return Outcome(_bucket_ranks(votes), method, reason)
+    if method == "borda":
+        return Outcome(shared_ranks(borda_leads(votes)), method, reason)
+    order = named_order(votes, method, seed, time_limit)
+    places = np.argsort(order)
+    ranks = places if method in ON_RANKINGS else tie_twins(order, votes.count_wins())
+    return Outcome(ranks, method, reason, places)
 
 
-def _checked(Y: Any) -> Rankings:
-    rankings = as_rankings(Y)
-    if 0 in rankings.shape:
-        raise InputError(f"Y needs at least one ranking and one label, not shape {rankings.shape}.")
-    return rankings
-
-
-def _pick_a_perm(rankings: Rankings, seed: int) -> np.ndarray:
-    """One ranking at random, and one of its linear extensions, uniformly."""
-    generator = np.random.default_rng(seed)
-    order = generator.permutation(rankings.n_labels)
-    useful = np.flatnonzero(rankings.lengths > 1)
-    if len(useful):
-        ranks = rankings[generator.choice(useful, 1)].to_ranks()[0, order]
-        places = np.flatnonzero(~np.isnan(ranks))
-        order[places] = order[places[np.argsort(ranks[places], kind="stable")]]
-    return order
-
-
-@kernel
-def _add_wins(indptr: np.ndarray, labels: np.ndarray, ranks: np.ndarray, wins: np.ndarray) -> None:
-    for row in range(len(indptr) - 1):
-        for a in range(indptr[row], indptr[row + 1]):
-            for b in range(indptr[row], indptr[row + 1]):
-                wins[labels[a], labels[b]] += ranks[a] < ranks[b]
+def _bucket_ranks(votes: Votes) -> np.ndarray:
+    is_compared = votes.contests.is_compared
+    ranks = np.full(len(is_compared), is_compared.sum() + 1)
+    ranks[is_compared] = aggregate_with_ties(*votes.contests.count_pairs(), effort=10)
+    return ranks

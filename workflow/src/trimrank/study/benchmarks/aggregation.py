@@ -13,7 +13,8 @@ import numpy as np
 import pandas as pd
 
 from trimrank._core.seeds import derive_seed
-from trimrank.aggregation._consensus import consensus, count_wins
+from trimrank.aggregation._consensus import consensus
+from trimrank.aggregation._votes import count_wins
 from trimrank.rankings._rankings import Rankings
 from trimrank.study.evaluate.aggregators import agreement
 

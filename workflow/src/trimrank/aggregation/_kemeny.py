@@ -1,0 +1,78 @@
+"""Kemeny ranks that depend on the ballots alone, and on no seed or order of the labels.
+
+Of the orders that reverse the fewest preferences, the one nearest to the mean order is taken.
+Labels that the margins do not tell apart then share a rank.
+"""
+
+from itertools import pairwise
+
+import numpy as np
+from scipy.stats import rankdata
+
+from trimrank.aggregation._aggregate import aggregate
+from trimrank.aggregation._construct import components
+from trimrank.aggregation._exact import MAX_SUBSET_LABELS
+from trimrank.aggregation._margins import to_margins
+
+
+def search_effort(n_labels: int) -> float:
+    """A consensus is sought once, not once an object, so it can afford more with many labels."""
+    return min(max(n_labels / 30, 1), 10)
+
+
+def kemeny_ranks(wins: np.ndarray) -> tuple[np.ndarray, np.ndarray, bool]:
+    """The ranks, the best order found, and whether that is proven the best."""
+    n_labels = len(wins)
+    margins = net_wins(wins)
+    mean_order = rankdata(-margins.sum(axis=1), "dense")
+    kinds = _kinds(margins, mean_order)
+    labels = np.argsort(kinds, kind="stable")
+    # Too small, even summed over all pairs, to outweigh one ballot.
+    nudge = np.abs(margins[margins != 0]).min(initial=2.0**40) / (100 * n_labels**3)
+    margins += nudge * (mean_order - mean_order[:, None])
+
+    gains = np.maximum(margins[np.ix_(labels, labels)], 0)
+    component = components(to_margins(gains[None])[0])
+    parts = [np.flatnonzero(component == number) for number in range(component.max() + 1)]
+    order = labels[np.concatenate([part[_best_order(gains[np.ix_(part, part)])] for part in parts])]
+
+    mean_place = np.bincount(kinds[order], np.arange(n_labels)) / np.bincount(kinds)
+    order = order[np.argsort(mean_place[kinds[order]], kind="stable")]
+    places, ranks, start = mean_place[kinds[order]], np.empty(n_labels, dtype=np.int64), 0
+    for run in np.split(np.arange(n_labels), np.flatnonzero(np.diff(places)) + 1):
+        if margins[np.ix_(order[run], order[start : run[0]])].any():
+            start = run[0]
+        ranks[order[run]] = start + 1
+    return ranks, order, max(map(len, parts)) <= MAX_SUBSET_LABELS
+
+
+def net_wins(wins: np.ndarray) -> np.ndarray:
+    """Margins on a grid so coarse that rounding in sums of weights cannot break a tie."""
+    margins = wins - wins.T
+    return np.rint(np.ldexp(margins, 36 - np.frexp(wins.max())[1]))
+
+
+def _best_order(gains: np.ndarray) -> np.ndarray:
+    if len(gains) <= MAX_SUBSET_LABELS:
+        return aggregate(gains, "exact")
+    return aggregate(gains, "local_search", effort=4 * search_effort(len(gains)))
+
+
+def _kinds(margins: np.ndarray, kinds: np.ndarray) -> np.ndarray:
+    """Split `kinds` until labels of a kind have the same margins over each kind. From 0."""
+    kinds, n_kinds = kinds - kinds.min(), 0
+    while n_kinds < kinds.max() + 1 < len(kinds):
+        n_kinds = kinds.max() + 1
+        alike = np.flatnonzero(np.bincount(kinds)[kinds] > 1)
+        views = np.sort(kinds + 1j * margins[alike], axis=1).imag
+        finer = np.zeros(len(kinds), dtype=np.int64)
+        finer[alike] = np.unique(views, axis=0, return_inverse=True)[1]
+        kinds = rankdata(kinds * (len(kinds) + 1) + finer, "dense") - 1
+    return kinds
+
+
+def tie_twins(order: np.ndarray, wins: np.ndarray) -> np.ndarray:
+    """Ranks from `order`, shared by neighbours that have the same margin over every label."""
+    margins, ranks = net_wins(wins), np.zeros(len(order), dtype=np.int64)
+    ranks[order[1:]] = np.cumsum([(margins[a] != margins[b]).any() for a, b in pairwise(order)])
+    return ranks
