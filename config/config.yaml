@@ -9,7 +9,7 @@ trimming:
   n_trees: 50
   datasets:
     omib:
-      title: OMIB (re-simulated)
+      title: OMIB (20,000 states)
       source: omib
       train_size: 10000
       n_pairs: [3, 5, 10, 20, 30]
@@ -30,7 +30,7 @@ aggregation: {matrices: 200, labels: [3, 5, 8, 12, 20, 30], exact_labels: 12, lo
 beyond:
   curves:
     omib:
-      title: OMIB (re-simulated, 10 labels)
+      title: Small OMIB (1,500 states)
       source: omib
       options: {n_objects: 1500}
       n_test: 1000

@@ -21,7 +21,7 @@ def test_defaults_give_way_to_the_users_arguments():
     Path("study.yaml").touch()
     plain = snakemake_command(["figure-O.1"])
     assert plain[3:7] == ["--configfile", "study.yaml", "--cores", "all"]
-    assert plain[-3:] == ["--snakefile", str(ROOT / "Snakefile"), "figure-O.1"]
+    assert plain[-3:] == ["--snakefile", str(ROOT / "workflow/Snakefile"), "figure-O.1"]
     own = snakemake_command(["-c2", "--configfile=own"])
     assert own[-3:] == ["-c2", "--configfile", str(ROOT / "config/own.yaml")]
     assert not {"study.yaml", "all"} & set(own)

@@ -6,15 +6,16 @@ from trimrank import aggregate
 from trimrank.study.benchmarks import aggregation as benchmark
 from trimrank.study.evaluate import aggregators as experiment
 from trimrank.study.plan import Plan
+from trimrank.study.planning.experiments import RandomMatrices
 from trimrank.study.present import speed
 from trimrank.study.present.aggregation import claims, display
 
-SMALL = {"sizes": [4, 9, 12], "n_matrices": 120, "exact_labels": 9, "seed": 0}
+SMALL = RandomMatrices([4, 9, 12], n_matrices=120, exact_labels=9, seed=0)
 
 
 @pytest.fixture(scope="module")
 def scores():
-    return experiment.score_random(**SMALL)
+    return experiment.score_random(SMALL)
 
 
 @pytest.fixture
@@ -36,7 +37,7 @@ def test_the_matrices_and_the_score_are_the_posters():
 
 
 def test_scores_do_not_depend_on_how_sizes_are_shared_out(scores):
-    alone = experiment.score_random(**SMALL | {"sizes": [9]})
+    alone = experiment.score_random(SMALL._replace(sizes=[9]))
     assert alone.equals(scores[scores["n_labels"] == 9].reset_index(drop=True))
     assert alone["of_optimum"].between(0.5, 1 + 1e-12).all()
     assert scores.loc[scores["n_labels"] == 12, ["of_optimum", "optimal"]].isna().all(axis=None)
@@ -57,7 +58,7 @@ def test_a_lead_is_judged_by_its_sign(scores):
 
 
 def test_displays_show_every_method_with_or_without_an_optimum(scores):
-    timings = experiment.time_random(**SMALL | {"n_matrices": 2})
+    timings = experiment.time_random(SMALL._replace(n_matrices=2))
     assert display.random_table(scores, timings).shape == (12, 5)
     assert [len(panel.lines) for panel in display.quality_figure(scores).axes] == [12, 12]
     assert len(display.time_figure(timings).axes[0].lines) == 12
@@ -68,7 +69,7 @@ def test_displays_show_every_method_with_or_without_an_optimum(scores):
 
 def test_lolib_gaps_are_to_the_listed_value_or_else_to_the_best_found(lolib):
     files = sorted(lolib.glob("A/*"))
-    scores = experiment.score_lolib(files, [lolib / "best_values.csv"], effort=2, seed=0)
+    scores = experiment.score_lolib([*files, lolib / "best_values.csv"], effort=2, seed=0)
     table = display.lolib_table(scores, experiment.time_lolib(files, effort=2, seed=0))
     row = table.set_index("Method").loc["Local search, effort 2"]
     assert row[["Instances", "Best reached", "Largest gap (%)"]].tolist() == [2, 1, 10]
@@ -83,8 +84,8 @@ def test_the_plan_adds_lolib_only_when_it_is_there(lolib):
     full = plan(lolib / "nowhere")
     assert "table-AG.2" not in full.items
     jobs = full.items["figure-AG.1"].inputs["scores"]
-    assert sorted(size for job in jobs for size in job.settings["sizes"]) == list(range(3, 31))
-    assert {job.settings["n_matrices"] for job in jobs} == {10_000}
+    assert sorted(size for job in jobs for size in job.experiment.sizes) == list(range(3, 31))
+    assert {job.experiment.n_matrices for job in jobs} == {10_000}
 
 
 def test_the_benchmark_says_why_the_peer_is_missing():

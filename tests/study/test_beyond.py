@@ -3,13 +3,16 @@ import pandas as pd
 import pytest
 import yaml
 
+from studies import results_of
 from trimrank.datasets import make_omib
 from trimrank.study._layout import RESOURCES
-from trimrank.study.evaluate.held_out import run_trials
-from trimrank.study.evaluate.splits import make_split, spoil
+from trimrank.study.evaluate.corrupt import spoil
+from trimrank.study.evaluate.held_out import hold_out
+from trimrank.study.evaluate.loop import evaluate
 from trimrank.study.plan import Plan
 from trimrank.study.planning import beyond as design
 from trimrank.study.planning.beyond import FOREST, FULL, PRIOR, SMP, TRIMMED
+from trimrank.study.planning.experiments import HoldOut, NamedData, Trial
 from trimrank.study.present.beyond import claims, figures, tables
 from trimrank.study.statistics.inference import Interval
 
@@ -17,23 +20,25 @@ TINY = {"source": "omib", "options": {"n_objects": 120}, "n_test": 40}
 TITLES = {"tiny": "Tiny"}
 
 
-def run(section, job):
-    plan = Plan({"study": "t", "beyond": section})
-    return run_trials(**plan.jobs[job].settings)
+@pytest.fixture
+def run(tmp_path):
+    return lambda section, job: results_of(
+        Plan({"study": "t", "beyond": section}, folder=tmp_path), job
+    )
 
 
 def test_the_shipped_config_plans_every_set_under_both_readings():
     config = yaml.safe_load((RESOURCES.parent / "config" / "beyond.yaml").read_text())
-    jobs = [job.settings for job in Plan(config).jobs.values() if "beyond-kebi" in job.name]
+    jobs = [job.experiment for job in Plan(config).jobs.values() if "beyond-kebi" in job.name]
     ranks, orders = (
-        [name for job in jobs if job["reading"] == reading for name in job["names"]]
+        [data.source for job in jobs for data in job.sets if data.options["reading"] == reading]
         for reading in ("ranks", "orders")
     )
     assert sorted(ranks) == pd.read_csv(RESOURCES / "kendall-marks.csv")["dataset"].tolist()
     assert {*orders, "average"} == set(pd.read_csv(RESOURCES / "poster-table-1.csv")["dataset"])
 
 
-def test_a_curve_with_its_ablation_and_timings():
+def test_a_curve_with_its_ablation_and_timings(run):
     about = {"n_pairs": [3, 5], "splits": 2, "trees": 5, "ablate_at": 3, "time_at": [3]}
     section = {"curves": {"tiny": TINY | about}}
     scores = run(section, "scores/beyond-tiny.parquet")
@@ -55,7 +60,7 @@ def test_a_curve_with_its_ablation_and_timings():
         assert all(PRIOR in axes.get_legend_handles_labels()[1] for axes in figure.axes)
 
 
-def test_every_proposal_runs_against_a_baseline():
+def test_every_proposal_runs_against_a_baseline(run):
     about = {
         "n_pairs": 2,
         "n_labels": 10,
@@ -76,13 +81,14 @@ def test_every_proposal_runs_against_a_baseline():
 def test_splits_are_fresh_draws_and_the_generating_model_fits_its_own():
     for source in "sparse", "tribes":
         options = {"n_objects": 80, "n_labels": 30, "n_ranked": 8}
-        data = {"source": source, "options": options, "n_test": 40}
-        truth = design.trial("curve", design.TRUTH, None)
-        scores = run_trials("x", data, [0, 1], [truth], seed=0)["spearman"]
+        protocol = HoldOut(
+            "x", NamedData(source, options), 40, [0, 1], [Trial("", design.TRUTH, None)]
+        )
+        scores = evaluate(hold_out(protocol, None))["spearman"]
         assert scores.min() > 0.7
         assert scores.nunique() == 2
     with pytest.raises(ValueError, match="only 80 objects"):
-        make_split("sparse", options, 80, 0, 0, None)
+        next(hold_out(protocol._replace(n_test=80), None))
 
 
 def test_spoiling_changes_what_it_names_by_about_its_level():

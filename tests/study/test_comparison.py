@@ -6,13 +6,17 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from trimrank import Preferences
+from trimrank._core.errors import InputError
 from trimrank.datasets._bundled import load_bundled
 from trimrank.rankings import as_rankings
 from trimrank.study.evaluate.corrupt import delete
+from trimrank.study.evaluate.cross_validation import cross_validate
 from trimrank.study.evaluate.estimators import build
-from trimrank.study.evaluate.loop import cross_validate, run_job, trials
-from trimrank.study.planning.comparison import Comparison, Condition, Source
+from trimrank.study.evaluate.loop import evaluate
+from trimrank.study.planning.experiments import CrossValidation, Method
+from trimrank.study.planning.settings import Condition
 from trimrank.study.present import comparison as display
+from trimrank.study.sources.stored import OwnData
 from trimrank.study.statistics import inference as statistics
 
 MEAN, LINEAR = {"class": "trimrank.MeanOrderRanker"}, {"class": "trimrank.LogLinearRanker"}
@@ -22,13 +26,19 @@ CONDITIONS = [Condition(), Condition(0.3), Condition(missing_preferences=0.3)]
 @pytest.fixture(scope="module")
 def iris():
     data = load_bundled("iris")
-    return "iris", data.X, data.Y
+    return OwnData("iris", data.X, data.Y, [])
+
+
+def compare(data, methods, conditions=CONDITIONS[:1], folds=3, seed=0):
+    methods = [m if isinstance(m, Method) else Method(name, m) for name, m in methods.items()]
+    return evaluate(
+        cross_validate(CrossValidation(methods, seed, folds, conditions=conditions), data)
+    )
 
 
 @pytest.fixture(scope="module")
 def scores(iris):
-    comparison = Comparison({"Mean": MEAN, "$linear$": LINEAR}, 0, CONDITIONS[:2], folds=6)
-    return cross_validate(comparison, *iris)
+    return compare(iris, {"Mean": MEAN, "$linear$": LINEAR}, CONDITIONS[:2], folds=6)
 
 
 def test_deleting_labels_keeps_the_order_of_the_rest():
@@ -51,10 +61,12 @@ def test_a_deleted_preference_goes_in_both_directions():
 
 def test_only_training_rows_lose_anything_and_each_row_is_tested_once():
     X, Y = np.arange(40.0)[:, None], as_rankings(np.tile([1, 2, 3], (40, 1)))
-    found = list(trials(Comparison({"a": MEAN}, 0, [Condition(0.6)], 4, repeats=2), "d", X, Y))
+    protocol = CrossValidation([Method("a", MEAN)], 0, 4, repeats=2, conditions=[Condition(0.6)])
+    found = list(cross_validate(protocol, OwnData("d", X, Y, [])))
     for trial in found:
         assert trial.Y_train.lengths.mean() < 2
-        assert (trial.Y_test.lengths == 3).all()
+        # Wrong only about the last pair, which shows only if the test rows keep every label.
+        assert trial.score(None, np.tile([1, 3, 2], (10, 1)))["spearman"] == pytest.approx(0.5)
         assert not np.isin(trial.X_test, trial.X_train).any()
     first, second = (np.concatenate([t.X_test for t in part]) for part in (found[:4], found[4:]))
     assert sorted(first.ravel()) == sorted(second.ravel()) == list(range(40))
@@ -62,29 +74,31 @@ def test_only_training_rows_lose_anything_and_each_row_is_tested_once():
 
 
 def test_scores_do_not_depend_on_what_else_is_compared(iris):
-    alone = cross_validate(Comparison({"b": LINEAR}, 3, [Condition(0.3, 0)], 3), *iris)
-    methods = {"a": MEAN | {"conditions": ["complete"]}, "c": LINEAR}
-    among = cross_validate(Comparison(methods, 3, CONDITIONS, 3), *iris)
+    alone = compare(iris, {"b": LINEAR}, [Condition(0.3)], seed=3)
+    methods = {"a": Method("a", MEAN, [Condition()]), "c": LINEAR}
+    among = compare(iris, methods, CONDITIONS, seed=3)
     assert set(among.query("method == 'a'")["condition"]) == {"complete"}
     same = among.query("condition == '30% missing labels'")
     assert same["kendall"].tolist() == alone["kendall"].tolist()
     np.testing.assert_allclose(among["rank_loss"], (1 - among["kendall"]) / 2, atol=1e-12)
 
 
-def test_a_job_reads_its_source_and_keeps_timings_apart():
-    comparison = Comparison(
-        {"ridge": {"class": "sklearn.neighbors.KNeighborsRegressor"}}, 0, folds=3
-    )
-    source = Source("trimrank.datasets._bundled:load_bundled", {"name": "iris"})
-    jobs = [
-        make("n", "iris", source, columns={"k": 1})
-        for make in (comparison.scores, comparison.timings)
-    ]
-    scores, timings = (run_job(**job.settings, **job.inputs) for job in jobs)
-    assert [job.path for job in jobs] == ["scores/n.parquet", "timings/n.parquet"]
-    assert (len(scores), len(timings), set(scores["k"])) == (3, 1, {1})
-    assert scores["spearman"].min() > 0.8
-    assert "fit_seconds" in set(timings) - set(scores)
+@pytest.mark.parametrize("name", ["neighbors.RadiusNeighborsRegressor", "linear_model.Ridge"])
+def test_a_weighted_row_counts_as_its_copies_whether_or_not_fit_takes_weights(name):
+    X, Y = np.zeros((8, 1)), as_rankings(np.tile([[1, 2], [2, 1], [2, 1], [2, 1]], (2, 1)))
+    weights, folds = np.tile([9.0, 1, 1, 1], 2), np.repeat([0, 1], 4)
+    data = OwnData("d", X, Y, [], weights, folds=folds)
+    scores = compare(data, {"m": {"class": f"sklearn.{name}"}})
+    assert scores["kendall"].tolist() == pytest.approx([(9 - 3) / 12] * 2)
+
+
+def test_a_fault_in_our_own_ranker_is_not_blamed_on_the_input(iris, monkeypatch):
+    monkeypatch.setattr("trimrank.MeanOrderRanker.predict", lambda self, X: int("x"))
+    with pytest.raises(ValueError) as error:
+        compare(iris, {"m": MEAN})
+    assert not isinstance(error.value, InputError) and 'Method "m"' in error.value.__notes__[0]
+    with pytest.raises(InputError, match=r'Method "m" on iris.*alpha'):
+        compare(iris, {"m": {"class": "sklearn.linear_model.Ridge", "params": {"alpha": "x"}}})
 
 
 def test_nested_estimators_get_the_seed_but_not_the_threads():
@@ -107,8 +121,8 @@ def test_nested_estimators_get_the_seed_but_not_the_threads():
     ],
 )
 def test_a_bad_method_is_named(iris, spec, cause):
-    with pytest.raises(ValueError, match=rf'Method "m" on iris \(complete\): .*{cause}'):
-        cross_validate(Comparison({"m": spec}, 0), *iris)
+    with pytest.raises(InputError, match=rf'Method "m" on iris \(complete\): .*{cause}'):
+        compare(iris, {"m": spec})
 
 
 @settings(max_examples=10)

@@ -1,11 +1,24 @@
+import shlex
+import subprocess
+import sys
 from pathlib import Path
+from types import SimpleNamespace
 
+import pandas as pd
 import pytest
 import yaml
 
-from trimrank.study._layout import ROOT
-from trimrank.study.plan import Plan
-from trimrank.study.planning.code import code_files
+from trimrank._core.errors import InputError
+from trimrank.study._layout import ROOT, SCRIPTS
+from trimrank.study.evaluate.estimators import find_class
+from trimrank.study.plan import Invocation, Plan
+from trimrank.study.planning.code import code_files, code_of, named_code
+from trimrank.study.planning.jobs import OUTPUTS, Context, Section, read_resource
+from trimrank.study.planning.thesis import thesis_sets
+from trimrank.study.present.trimming.figures import boxes
+from trimrank.study.running.rule import logged
+from trimrank.study.statistics.slices import pick
+from trimrank.study.studies import thesis
 
 THESIS = {"study": "thesis", "thesis": {}}
 
@@ -16,12 +29,17 @@ THESIS = {"study": "thesis", "thesis": {}}
 def test_shipped_configs_plan_and_name_real_code(file):
     plan = Plan(yaml.safe_load(file.read_text()))
     assert plan.shown and len(plan.jobs) + len(plan.items) <= 1500
-    for step in [*plan.jobs.values(), *plan.items.values()]:
-        module, _, function = step.function.partition(":")
-        assert f"def {function}(" in "".join(Path(f).read_text() for f in code_files([module])), (
-            step.function
-        )
-    assert all(job.memory_mb <= 4000 for job in plan.jobs.values())
+    for job in plan.jobs.values():
+        assert job.memory_mb <= 4000 and all(map(find_class, named_code(job)))
+
+
+def test_every_rule_writes_where_the_plan_expects_and_has_its_script():
+    text = "".join(file.read_text() for file in (ROOT / "workflow/rules").glob("*.smk"))
+    rules = {body.partition(":")[0]: body for body in text.split("rule ")}
+    for rule, (pattern, *_) in OUTPUTS.items():
+        wildcard = "{" + pattern.partition("/")[0] + "}"
+        assert f'"<results>/{pattern.format(wildcard)}"' in rules[rule]
+        assert f'"../scripts/{rule}.py"' in rules[rule] and (SCRIPTS / f"{rule}.py").is_file()
 
 
 @pytest.mark.parametrize(
@@ -35,18 +53,78 @@ def test_shipped_configs_plan_and_name_real_code(file):
     ],
 )
 def test_a_bad_config_names_the_key(changes, message):
-    with pytest.raises(ValueError) as error:
-        Plan(THESIS | changes, ["my.yaml"])
+    with pytest.raises(InputError) as error:
+        Plan(THESIS | changes, Invocation(["my.yaml"]))
     assert message in str(error.value)
 
 
 def test_a_job_depends_on_its_own_code_and_settings_only():
     few, many = (Plan(THESIS | {"repeats": n}) for n in (1, 2))
     train, select = "votes/omib-standard.npz", "pairs/omib-rgs-support1.npz"
-    assert few.call(few.jobs[train]) == many.call(many.jobs[train])
-    assert few.call(few.jobs[select]) != many.call(many.jobs[select])
-    code = " ".join(few.inputs(few.jobs[train]))
-    assert "_grow_small.py" in code and "_plots.py" not in code and "selection" not in code
+    assert few.jobs[train] == many.jobs[train] and few.jobs[select] != many.jobs[select]
+    code = " ".join(code_of(few.jobs[train]))
+    assert "trees/_pair_forests.py" in code and "/selection/" not in code
+
+
+@pytest.mark.parametrize("name", ["config", "thesis", "poster", "beyond", "own"])
+def test_no_job_depends_on_words_for_readers(name):
+    config = yaml.safe_load((ROOT / f"config/{name}.yaml").read_text())
+    jobs = Plan(config).jobs
+    code = {file for job in jobs.values() for file in code_of(job)}
+    assert not [file for file in code if "/present/" in file or "/studies/" in file]
+    retitled = yaml.safe_dump(config, sort_keys=False).replace("title: ", "title: New ")
+    assert Plan(yaml.safe_load(retitled.replace("New '", "'New "))).jobs == jobs
+
+
+def test_a_misspelt_key_of_an_experiment_or_an_item_is_an_error():
+    jobs = thesis_sets({}, Context(0, 1, Path()))["omib"]
+    with pytest.raises(ValueError, match="votign"):
+        jobs.slice(votign="hard")
+    with pytest.raises(TypeError, match="n_colums"):
+        Section().figure("1", "", boxes, scores=jobs.scores(jobs.slice()), panels=[], n_colums=3)
+    with pytest.raises(KeyError, match="votign"):
+        pick(pd.DataFrame({"voting": ["soft"]}), {"votign": "hard"})
+
+
+@pytest.mark.parametrize(
+    ("cell", "named"),
+    [
+        ({"experiment": "votign=hard"}, "votign"),
+        ({"experiment": "voting=hrad"}, "voting must be one of soft, hard"),
+        ({"plot": "boxs"}, "boxs"),
+        ({"data": "movies"}, "movies"),
+        ({"varied": "trees"}, "varied must be"),
+    ],
+)
+def test_a_mistake_in_the_catalogue_names_its_line(monkeypatch, cell, named):
+    row = next(row for row in read_resource(thesis.CATALOGUE) if row["item"] == "figure-B.44")
+    monkeypatch.setattr(thesis, "read_resource", lambda name: [row | cell])
+    with pytest.raises(InputError, match=rf"thesis-figures.csv, line 2 \(figure-B.44\).*{named}"):
+        Plan(THESIS)
+
+
+def test_planning_loads_no_ranker():
+    check = "import sys, trimrank.study.plan; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", check], text=True).split()
+    assert not {"sklearn", "scipy.stats", "trimrank.rankers"} & set(loaded)
+
+
+def test_a_command_repeats_the_overrides(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    overrides = {"repeats": 3, "title": "it's $mine", "thesis": {"n_trees": "5"}}
+    command = Invocation([ROOT / "config/thesis.yaml"], overrides).command("figure-B.44")
+    assert shlex.split(command) == [
+        *("trimrank", "study", "figure-B.44", "--cores", "all", "--configfile", "thesis"),
+        *("--config", "repeats=3", "title=it's $mine", 'thesis={"n_trees": "5"}'),
+    ]
+
+
+@pytest.mark.parametrize(("error", "is_bug"), [(InputError("x"), False), (ValueError("x"), True)])
+def test_only_our_own_error_is_shown_as_bad_input(tmp_path, error, is_bug):
+    with pytest.raises(SystemExit) as stop, logged(SimpleNamespace(log=[tmp_path / "log"])):
+        raise error
+    assert ("this is a bug" in str(stop.value)) == is_bug
+    assert "Traceback" in (tmp_path / "log").read_text()
 
 
 def test_a_public_name_leads_to_its_module():

@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.svm import SVC
 
+from studies import results_of
 from trimrank.study._layout import RESOURCES
-from trimrank.study.evaluate.loop import run_job
 from trimrank.study.evaluate.svm import CappedSVM
 from trimrank.study.plan import Plan
 from trimrank.study.planning.poster import COMPARED, OTHERS
@@ -69,16 +69,19 @@ def test_a_few_sets_are_not_held_to_the_posters_average_or_claims(echo):
 
 def test_only_the_posters_reading_meets_its_numbers():
     plan = Plan({"study": "s", "poster": {}})
-    assert sum(job.stage == "evaluate" for job in plan.jobs.values()) == 21 * 2 + 1
-    readings = {job.settings["columns"]["reading"] for job in plan.checks[0].inputs["scores"]}
+    assert sum(job.rule == "evaluate" for job in plan.jobs.values()) == 21 * 2 + 1
+    readings = {
+        job.experiment.sets[0].options["reading"] for job in plan.checks[0].inputs["scores"]
+    }
     assert readings == {"orders", "either"}
     assert not Plan({"study": "s", "poster": {"readings": ["ranks"]}}).checks
 
 
-def test_every_method_runs_on_a_bundled_set_and_reaches_the_table():
-    plan = Plan({"study": "s", "poster": {"datasets": ["sklearn-iris"], "folds": 2}})
-    job = plan.jobs["scores/poster-sklearn-iris-either.parquet"]
-    scores = run_job(**job.settings, **job.inputs)
+def test_every_method_runs_on_a_bundled_set_and_reaches_the_table(tmp_path):
+    plan = Plan(
+        {"study": "s", "poster": {"datasets": ["sklearn-iris"], "folds": 2}}, folder=tmp_path
+    )
+    scores = results_of(plan, "scores/poster-sklearn-iris-either.parquet")
     losses = scores.groupby("method")["rank_loss"].mean()
     assert set(losses.index) == {*COMPARED, *OTHERS}
     assert (losses.drop("Mean order") < losses["Mean order"] - 0.1).all()

@@ -7,7 +7,8 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
-from trimrank.study.sources.raw import fetch, provide
+from trimrank.study.planning.jobs import read_resource
+from trimrank.study.sources.raw import provide
 
 CONTENT = b"1\t2\t3\n"
 
@@ -73,4 +74,6 @@ def test_a_named_folder_is_checked_and_never_filled(files, tmp_path):
 
 @pytest.mark.parametrize("source", ["ml-100k", "sushi3", "kebi"])
 def test_the_listed_checksums_are_those_of_the_real_data(raw_data, source):
-    assert f'"{source}/' in fetch(source, {"raw_data": str(raw_data)})
+    files = [row for row in read_resource("raw-data.csv") if row["source"] == source]
+    provide(files, raw_data, may_download=False)
+    assert files

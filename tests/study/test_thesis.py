@@ -11,7 +11,7 @@ from scipy.stats import spearmanr
 
 from samples import seeds
 from trimrank.study.plan import Plan
-from trimrank.study.planning.jobs import Job, sources
+from trimrank.study.planning.jobs import Job
 from trimrank.study.present.thesis.complexity import cheapest, searched
 from trimrank.study.present.thesis.verdicts import judge
 from trimrank.study.statistics.inference import verdict
@@ -37,11 +37,11 @@ def test_no_two_figures_show_the_same_data_unless_the_thesis_repeats_them():
         panels = [
             {k: v for k, v in p.items() if k != "title"} for p in item.settings.get("panels", [])
         ]
-        data = sorted(job.path for job in sources(item) if isinstance(job, Job))
+        data = sorted(job.path for job in item.needs if isinstance(job, Job))
         if item.kind == "figure":
-            shown[json.dumps([item.function, data, {**item.settings, "panels": panels}])].append(
-                item.number
-            )
+            shown[
+                json.dumps([item.function.__name__, data, {**item.settings, "panels": panels}])
+            ].append(item.number)
     assert [same for same in shown.values() if len(same) > 1] == [["5.30", "B.61"]]
 
 
@@ -72,7 +72,7 @@ def test_numbers_match_the_thesis_captions(number, expected):
 
 def test_one_figure_needs_only_its_own_jobs():
     def needed(step):
-        return {path for job in sources(step) for path in (job.path, *needed(job))}
+        return {path for job in step.needs for path in (job.path, *needed(job))}
 
     assert needed(PLAN.items["figure-B.44"]) == {
         "raw/ml-100k.json",
@@ -160,7 +160,7 @@ def test_every_item_with_fewer_repeats_says_so():
     plan = Plan({"study": "thesis", "repeats": 100, "thesis": {"smaller_eda_repeats": 7}})
 
     def is_cut(item):
-        return any(job.settings.get("repeats") == 7 for job in plan.needed([item]))
+        return any(getattr(job.experiment, "repeats", 0) == 7 for job in plan.needed([item]))
 
     cut = [item for item in plan.shown if is_cut(item)]
     assert [item.number for item in cut] == ["5.33", "5.34", "B.89", "B.90"]

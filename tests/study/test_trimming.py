@@ -9,10 +9,11 @@ from trimrank.datasets import Dataset
 from trimrank.rankings import as_rankings
 from trimrank.rankings._borda import default_order
 from trimrank.rankings._pairs import PairIndex, decode_pairs, encode_pairs
+from trimrank.study.planning.experiments import Forests, Search
 from trimrank.study.votes.score import priorities, score_sets
-from trimrank.study.votes.scorer import Examiner
+from trimrank.study.votes.scorer import VoteScorer
 from trimrank.study.votes.search import select_sets
-from trimrank.study.votes.train import collect_ballots
+from trimrank.study.votes.train import train_pairs
 from trimrank.trees import ExtraTrees
 
 
@@ -33,24 +34,11 @@ def split(seed):
 @pytest.mark.parametrize("min_support", [0, 1, 3])
 def test_a_look_up_scores_as_the_public_ranker_trained_on_that_set(min_support):
     training, test = split(min_support)
-    trees = {
-        "max_features": "sqrt",
-        "min_splits": [2, 3],
-        "forest_sizes": [3, 8],
-        "kept": [[2, 8], [3, 3]],
-    }
-    ballots = [b for b in collect_ballots(training, test, seed=7, **trees) if b.votes is not None]
-    search = {
-        "selector": "pr",
-        "min_support": min_support,
-        "selection_ties": "label",
-        "options": {},
-    }
-    selections = list(
-        select_sets(training.Y, dataset="d", n_pairs=[5], repeats=2, seed=0, **search)
-    )
+    forests = Forests(7, [3, 8], kept=[(2, 8), (3, 3)], min_splits=[2, 3])
+    votes = [cast for cast in train_pairs(training, test, forests) if cast.votes is not None]
+    selections = list(select_sets(training.Y, Search("d", "pr", [5], 2, 0, min_support, "label")))
     scores = score_sets(
-        Examiner(test.Y), training.Y, ballots, selections, ["reverse_label", "mean"]
+        VoteScorer(test.Y), training.Y, votes, selections, ["reverse_label", "mean"]
     )
 
     assert len(scores) == 2 * 4 * 4
@@ -75,22 +63,13 @@ def test_perfect_models_read_the_test_rankings(seed):
     votes = np.zeros(ranks.shape)
     for first, second in [*pairs, *pairs[:, ::-1]]:
         votes[:, first] += np.nan_to_num(0.5 + 0.5 * np.sign(ranks[:, second] - ranks[:, first]))
-    examiner = Examiner(test.Y)
-    totals = examiner.totals(examiner.perfect_ballots(training.Y), encode_pairs(pairs, 9))
+    scorer = VoteScorer(test.Y)
+    totals = scorer.totals(scorer.perfect_votes(training.Y), encode_pairs(pairs, 9))
     expected = naive.spearman(ranks, votes, default_order(training.Y, "mean"))
-    assert examiner.score(totals[0], priorities(training.Y, "mean")) == pytest.approx(expected)
+    assert scorer.score(totals[0], priorities(training.Y, "mean")) == pytest.approx(expected)
 
 
 def test_more_repeats_keep_the_first_ones():
-    search = {
-        "selector": "pr",
-        "min_support": 1,
-        "selection_ties": "label",
-        "options": {},
-        "n_pairs": [4],
-    }
-    few, many = (
-        next(select_sets(split(0)[0].Y, dataset="d", repeats=n, seed=0, **search)) for n in (2, 5)
-    )
+    few, many = (next(select_sets(split(0)[0].Y, Search("d", "pr", [4], n, 0))) for n in (2, 5))
     np.testing.assert_array_equal(few.codes, many.codes[:2])
     assert len(np.unique(many.codes, axis=0)) == 5

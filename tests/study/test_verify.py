@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from trimrank.study.planning.experiments import Search
 from trimrank.study.planning.jobs import Job
 from trimrank.study.published.provenance import covered
 from trimrank.study.published.sample import sample_jobs
@@ -35,9 +36,16 @@ def test_too_few_rows_or_a_new_column_do_not_pass():
     assert "new" in difference(PUBLISHED.assign(new=1), PUBLISHED, whole=False)
 
 
+def test_a_private_class_may_move_but_not_change():
+    def rows(path):
+        return pd.DataFrame({"estimator": [f"trimrank.study.{path}"], "score": 0.5})
+
+    assert not difference(rows("evaluate.svm.CappedSVM"), rows("poster.svm.CappedSVM"), True)
+    assert difference(rows("poster.svm.OtherSVM"), rows("poster.svm.CappedSVM"), True)
+
+
 def test_only_rankers_on_another_processor_get_leeway():
-    votes = Job("evaluate", "votes", "trimrank.study.votes.score:evaluate")
-    forest = Job("evaluate", "forest", votes.function, {"class": "trimrank.ForestRanker"})
+    votes, forest = Job("score_sets", "votes"), Job("evaluate", "forest")
     assert tolerance_of(votes, False) == tolerance_of(forest, True) == 1e-9
     nudged = PUBLISHED.assign(score=PUBLISHED["score"] + 0.001)
     assert difference(nudged, PUBLISHED, True, tolerance_of(forest, True))
@@ -46,16 +54,15 @@ def test_only_rankers_on_another_processor_get_leeway():
 
 def test_a_sample_tries_each_selector_within_its_budget_and_follows_its_seed():
     def job(number, selector):
-        settings = {"selector": selector, "repeats": 100, "train_sizes": [5, 10]}
-        pairs = Job("select", str(number), "select", settings)
-        return Job("evaluate", str(number), "evaluate", inputs={"pairs": [pairs]})
+        pairs = Job("select", str(number), Search("d", selector, [3], 100, 0, train_sizes=[5, 10]))
+        return Job("score_sets", str(number), needs=[pairs])
 
     jobs = [job(number, name) for number, name in enumerate(["rgs"] * 30 + ["eda", "pr"])]
-    seconds = {job.inputs["pairs"][0].path: 100 for job in jobs}
+    seconds = {job.needs[0].path: 100 for job in jobs}
     sample = sample_jobs(jobs, seconds, 5, seed=0)
-    searches = [job.inputs["pairs"][0].settings for job in sample]
-    assert sorted(search["selector"] for search in searches) == ["eda", "pr", "rgs", "rgs", "rgs"]
-    assert all(search["repeats"] == 2 and len(search["train_sizes"]) == 1 for search in searches)
+    searches = [job.needs[0].experiment for job in sample]
+    assert sorted(search.selector for search in searches) == ["eda", "pr", "rgs", "rgs", "rgs"]
+    assert all(search.repeats == 2 and len(search.train_sizes) == 1 for search in searches)
     assert sample == sample_jobs(jobs, seconds, 5, seed=0) != sample_jobs(jobs, seconds, 5, seed=1)
     assert len(sample_jobs(jobs, seconds, 0.01, seed=0)) == 1
 

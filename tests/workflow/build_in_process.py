@@ -1,4 +1,4 @@
-"""Build a whole study with the workflow's own plan and runner, but without a process per job.
+"""Build a whole study with the workflow's own plan and scripts, but without a process per job.
 
 Starting Python costs more than the work of a job on stand-in data. Run this in a scratch folder.
 """
@@ -9,17 +9,16 @@ from pathlib import Path
 
 import yaml
 
-from trimrank.study.plan import Plan
-from trimrank.study.running.in_process import build
-from trimrank.study.running.rule import run_call
+from trimrank.study.plan import Invocation, Plan
+from trimrank.study.running.in_process import build, build_page
 
 
 def build_study(config_file):
-    plan = Plan(yaml.safe_load(Path(config_file).read_text()), [config_file])
-    build(plan, plan.needed(plan.shown))
+    plan = Plan(yaml.safe_load(Path(config_file).read_text()), Invocation([config_file]))
+    build(plan, [*plan.needed(plan.shown), *plan.checks])
     with ProcessPoolExecutor(2) as pool:
         list(pool.map(build, [plan] * 2, [plan.shown[::2], plan.shown[1::2]]))
-    run_call(plan.report_call(), [f"{plan.folder}/report.html"], 1, plan.config)
+    build_page(plan)
     print(f"Built {len(plan.shown)} tables and figures in {plan.folder}")
 
 

@@ -7,8 +7,9 @@ import tarfile
 import pytest
 
 from checkout import CONFIG, copy_of, snakemake
+from trimrank.study.planning.code import checksum
 from trimrank.study.published.archive import archive
-from trimrank.study.published.manifest import MANIFEST, PUBLISHED, check_files, checksum
+from trimrank.study.published.manifest import MANIFEST, PUBLISHED, check_files, run_of
 from trimrank.study.store import read_frame, write_frame
 
 SCORES = "scores/toy-rgs-support1-standard.parquet"
@@ -72,6 +73,21 @@ def test_a_changed_score_fails_with_or_without_its_checksum(folder):
     assert f"1 of {len(scores)} rows differ" in verify(folder, "verify=all", fails=True)
 
 
+def test_some_files_are_published_again_and_the_manifest_says_which(folder):
+    before = json.loads(MANIFEST.read_text())["studies"]["tiny"]
+    source = folder / "workflow/src/trimrank/study/votes/train.py"
+    source.write_text(source.read_text().replace('"comparators")', '"other comparators")'))
+    settings = "--config", "scores=published", "recompute=scores/toy-rgs-*"
+    snakemake(folder, "publish", "--cores", "2", *settings, config=HEADLINED)
+    after = json.loads(MANIFEST.read_text())["studies"]["tiny"]
+    changed = {name for name in before["files"] if before["files"][name] != after["files"][name]}
+    assert {SCORES, "tables/table-toy.csv"} <= changed and "statistics/toy.parquet" not in changed
+    (run,) = after["recomputed"]
+    assert run["files"] == [SCORES] and run_of(after, SCORES) == run and run["arithmetic"]
+    assert run_of(after, "statistics/toy.parquet")["cpu_seconds"] == before["cpu_seconds"]
+    assert "Verified." in verify(folder)
+
+
 def test_code_that_alters_scores_fails(folder):
     source = folder / "workflow/src/trimrank/study/votes/train.py"
     source.write_text(source.read_text().replace('"comparators")', '"other comparators")'))
@@ -98,5 +114,5 @@ def test_an_archive_holds_what_is_tracked_and_makes_itself_again(folder, monkeyp
     assert {"Snakefile", f"{PUBLISHED}/tiny/{SCORES}"} <= sums.keys() and "tiny.yaml" not in sums
     assert all(hashlib.sha256((top / n).read_bytes()).hexdigest() == sums[n] for n in sums)
     monkeypatch.chdir(top)
-    archive({}, 1)
+    archive()
     assert (top / "results" / made.name).read_bytes() == made.read_bytes()

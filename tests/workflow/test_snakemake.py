@@ -48,8 +48,10 @@ def test_only_what_is_affected_runs_again(built, tmp_path):
             source.write("# edited\n")
 
     (built / "results/tiny/figures/figure-toy.png").unlink()
-    assert pending(built) == {"figure": 1, "page": 1, "all": 1}
+    assert pending(built) == {"figure": 1, "page": 1, "study": 1}
     edit("study/present/trimming/figures.py")
-    assert pending(built) == {"figure": 2, "page": 1, "all": 1}
-    edit("trees/_grow_small.py")
-    assert {"train", "evaluate"} <= pending(built).keys() - {"convert", "select"}
+    assert pending(built) == {"figure": 2, "page": 1, "study": 1}
+    edit("study/present/names.py")
+    assert pending(built).keys() == {"figure", "table", "page", "study"}
+    edit("trees/_pair_forests.py")
+    assert {"train", "score_sets"} <= pending(built).keys() - {"convert", "select"}

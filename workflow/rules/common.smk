@@ -1,46 +1,102 @@
 import re
 import shlex
 import sys
+from fnmatch import fnmatchcase
 from pathlib import Path
 
-from trimrank.study.planning.jobs import ALL_CORES, STAGES
-from trimrank.study.plan import Plan
+from trimrank._core.errors import InputError
+from trimrank.study._layout import RESOURCES, TEMPLATES
+from trimrank.study.plan import Invocation, Plan
+from trimrank.study.planning.code import code_files, code_of, record_contents
+from trimrank.study.planning.jobs import ALL_CORES
 
 # Snakemake puts this path into shell commands unquoted, which fails if it holds a space.
 if Path(sys.executable).exists():
     sys.executable = shlex.quote(sys.executable)
 
+# Threaded linear algebra sums in another order, which would make scores depend on --cores.
+ONE_THREAD = "export OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1"
+shell.prefix(f"set -euo pipefail; {ONE_THREAD}; ")
+
 try:
-    PLAN = Plan(config, workflow.overwrite_configfiles or [])
-except (ValueError, OSError) as error:
+    FILES = workflow.overwrite_configfiles or []
+    PLAN = Plan(config, Invocation(FILES, workflow.config_settings.config))
+    CHECKSUMS = record_contents(PLAN.jobs.values(), PLAN.folder)
+except (InputError, OSError) as error:
     print(f"trimrank: {error}", file=sys.stderr)
     sys.exit(1)
 
-
-wildcard_constraints:
-    name="[^/]+",
-
-
-def of_job(stage, read):
-    """A rule's value that `read` takes from the planned job."""
-    folder, suffix = STAGES[stage]
-    return lambda wildcards: read(PLAN.jobs[f"{folder}/{wildcards.name}.{suffix}"])
+# An output's one wildcard is named after its folder: {scores} stands for scores/<name>.parquet.
+STEPS = {(job.folder, job.name): job for job in PLAN.jobs.values()}
+STEPS |= {(f"{i.kind}s", i.name): i for i in [*PLAN.items.values(), *PLAN.checks]}
 
 
-def of_item(read):
-    """A rule's value that `read` takes from the planned table or figure."""
-    return lambda wildcards: read(PLAN.items[wildcards.name])
+pathvars:
+    results=PLAN.folder,
+    logs=f"{PLAN.folder}/logs",
+
+
+def planned(wildcards):
+    """The job or item of the plan whose file is asked for."""
+    return STEPS[next(iter(wildcards.items()))]
+
+
+def planned_for(rule):
+    """The names that `rule` writes, among the rules that share its folder."""
+    return (
+        "|".join(re.escape(j.name) for j in PLAN.jobs.values() if j.rule == rule)
+        or "(?!)"
+    )
+
+
+def needed(pattern):
+    """The files under the study's folder that match `pattern` and that the planned step reads."""
+    return lambda wildcards: PLAN.files(
+        [
+            s
+            for s in planned(wildcards).needs
+            if fnmatchcase(getattr(s, "path", ""), pattern)
+        ]
+    )
+
+
+def given_files(wildcards):
+    """What the step reads that no rule writes. For a job their dates do not count: see `checksums`."""
+    files = [
+        str(source) for source in planned(wildcards).needs if isinstance(source, Path)
+    ]
+    return [*map(ancient, files)] if checksums(wildcards) else files
+
+
+def checksums(wildcards):
+    """The record of the content of a job's `given_files`."""
+    return CHECKSUMS.get(planned(wildcards).path, [])
+
+
+def library_code(wildcards):
+    return code_of(planned(wildcards))
+
+
+def experiment(wildcards):
+    """One of the types in study/planning/experiments.py."""
+    return planned(wildcards).experiment
+
+
+def call(wildcards):
+    """The item's function in study/present, with its arguments and caption."""
+    return PLAN.call(planned(wildcards))
 
 
 def in_report(path):
     """Mark a table or figure for `snakemake --report`."""
     return report(
-        f"{PLAN.folder}/{path}",
+        path,
         caption="../report/item.rst",
-        category=of_item(lambda item: item.section),
-        labels=of_item(lambda item: {"item": item.title}),
+        category=lambda wildcards: planned(wildcards).section,
+        labels=lambda wildcards: {"item": planned(wildcards).title},
     )
 
 
-def rst_caption(item):
+def rst_caption(wildcards):
+    item = planned(wildcards)
     return re.sub(r"([^\w\s]|_)", r"\\\1", f"{item.notice} {item.caption}".strip())

@@ -1,30 +1,35 @@
 # These have no output, so they run whenever they are asked for.
 rule publish:
+    """Finish the study and store it; from published scores, only what is to be recomputed."""
     input:
-        PLAN.files(PLAN.shown),
+        PLAN.files(PLAN.results + ([] if PLAN.published else PLAN.shown)),
     log:
-        f"{PLAN.folder}/logs/publish.log",
+        "<logs>/publish.log",
     localrule: True
     params:
-        function="trimrank.study.published.publish:publish",
+        plan=PLAN,
     script:
-        "../scripts/run_target.py"
+        "../scripts/publish.py"
 
 
-use rule publish as verify with:
+rule verify:
+    """Check the published results. It computes a sample by itself, but all scores by rules."""
     input:
-        lambda wildcards: PLAN.verify_inputs(),
+        PLAN.files(PLAN.repeatable if PLAN.config["verify"] == "all" else []),
     log:
-        f"{PLAN.folder}/logs/verify.log",
+        "<logs>/verify.log",
+    localrule: True
     threads: ALL_CORES
     params:
-        function="trimrank.study.published.verify:verify",
+        plan=PLAN,
+    script:
+        "../scripts/verify.py"
 
 
-use rule publish as archive with:
-    input:
-        [],
+rule archive:
+    """Pack the code and the published results into one file."""
     log:
-        f"{PLAN.folder}/logs/archive.log",
-    params:
-        function="trimrank.study.published.archive:archive",
+        "<logs>/archive.log",
+    localrule: True
+    script:
+        "../scripts/archive.py"

@@ -22,6 +22,11 @@ properties:
     description: With "published", draw from results/published/<study>, into results/<study>-redrawn.
     enum: [computed, published]
     default: computed
+  recompute:
+    description: With scores=published, patterns of the result files to compute instead of reading them.
+    type: [string, array]
+    items: {type: string}
+    default: []
   headline:
     description: The figures that the publish target keeps.
     type: array

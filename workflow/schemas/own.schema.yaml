@@ -62,9 +62,15 @@ $defs:
   dataset:
     type: object
     additionalProperties: false
-    required: [file]
     properties:
       file: {type: string}
+      source: {description: "In place of a file, a named set of docs/data.md.", type: string}
+      groups:
+        description: A column whose equal values share a fold, as equal ids do unless this is false.
+        type: [string, boolean]
+      folds:
+        description: A column of given folds. If false, those of a source are not used.
+        type: [string, boolean]
       shape: {enum: [ranks, orders, long, pairs]}
       labels: {$ref: "#/$defs/columns"}
       columns: {$ref: "#/$defs/columns"}

@@ -8,16 +8,19 @@ import pytest
 import yaml
 from scipy import stats
 
+from studies import results_of
+from trimrank._core.errors import InputError
 from trimrank.cli import main
 from trimrank.io import read
 from trimrank.io._options import ReadOptions
 from trimrank.study._layout import ROOT
 from trimrank.study.plan import Plan
 from trimrank.study.planning.config import _schema
+from trimrank.study.planning.experiments import OwnTable
 from trimrank.study.present.own.significance import paired_tests
-from trimrank.study.running.rule import run_call
-from trimrank.study.sources.user_file import convert, load_own
-from trimrank.study.store import read_frame, write_arrays
+from trimrank.study.running.in_process import build_page
+from trimrank.study.sources.own_table import read_table
+from trimrank.study.sources.stored import load_own, save_own
 
 AWKWARD = ["=1+1", "<script>", "a_b & 50%", "$x$", "NA", "寿司"]
 MEAN = {"class": "trimrank.MeanOrderRanker"}
@@ -51,26 +54,19 @@ def files(tmp_path, monkeypatch):
     Path("own_helper.py").write_text("STEP = 1\n")
 
 
-def plan(**changes):
+def plan(folder="results/s", **changes):
     section = {
         "datasets": {"<script>": {"file": "my data.csv"}},
         "methods": {"NA": MEAN, "=$x$": {"class": "own_method.Oracle"}},
         "folds": 3,
         "curve": False,
     }
-    return Plan({"study": "s", "own": section | changes})
-
-
-def run(study, steps):
-    for step in steps:
-        paths = getattr(step, "paths", None) or [step.path]
-        run_call(study.call(step), [f"{study.folder}/{path}" for path in paths], 1, study.config)
+    return Plan({"study": "s", "own": section | changes}, folder=folder)
 
 
 def scores(study):
-    run(study, [job for path, job in study.jobs.items() if "/own-" in path])
-    frames = [read_frame(f"{study.folder}/{path}") for path in study.jobs if "scores/own" in path]
-    return pd.concat(frames).sort_values(["method", "repeat", "fold"], ignore_index=True)
+    rows = results_of(study, *(path for path in study.jobs if "scores/own" in path))
+    return rows.sort_values(["method", "repeat", "fold"], ignore_index=True)
 
 
 @pytest.mark.filterwarnings("error:Glyph")
@@ -78,9 +74,7 @@ def test_a_whole_study_keeps_names_as_text():
     datasets = {name: {"file": "my data.csv"} for name in ("<script>", "寿司")}
     curve = {"pairs": [2, 99], "methods": {"_mine": {"class": "own_method.Oracle"}}}
     study = plan(datasets=datasets, curve=curve)
-    scores(study)
-    run(study, study.shown)
-    run_call(study.report_call(), ["report.html"], 1, study.config)
+    build_page(study)
 
     def table(number):
         return pd.read_csv(f"results/s/tables/table-O.{number}.csv", keep_default_na=False)
@@ -90,7 +84,7 @@ def test_a_whole_study_keeps_names_as_text():
     assert table(3)[["Wins", "Losses"]].to_numpy().tolist() == [[2, 0]]
     assert table(4)["Comparators"].tolist() == [2, 15] * 2
     assert table(6)["Label"].tolist()[:6] == ["'=1+1", *AWKWARD[1:]]
-    page = Path("report.html").read_text(encoding="utf-8")
+    page = Path("results/s/report.html").read_text(encoding="utf-8")
     assert "<script>" not in page
     for text in ["=1+1", "&lt;script&gt;", "a_b &amp; 50%", "$x$", "NA", "寿司"]:
         assert f"<td>{text}</td>" in page
@@ -98,19 +92,15 @@ def test_a_whole_study_keeps_names_as_text():
 
 
 def test_shards_do_not_change_the_scores():
-    pd.testing.assert_frame_equal(scores(plan()), scores(plan(shards=2)))
+    pd.testing.assert_frame_equal(scores(plan()), scores(plan("sharded", shards=2)))
 
 
 def test_additions_leave_the_old_jobs_as_they_were():
     old = plan(methods={"NA": MEAN})
     new = plan(datasets={"first": {"file": "my data.csv"}, "<script>": {"file": "my data.csv"}})
-    for path, job in old.jobs.items():
-        assert (old.call(job), old.inputs(job)) == (
-            new.call(new.jobs[path]),
-            new.inputs(new.jobs[path]),
-        )
-    watching = [job for job in new.jobs.values() if "own_helper.py" in new.inputs(job)]
-    assert [job.settings["method"] for job in watching] == ["=$x$"] * 2
+    assert old.jobs.items() <= new.jobs.items()
+    watching = [job for job in new.jobs.values() if Path("own_helper.py") in job.needs]
+    assert [job.experiment.methods[0].name for job in watching] == ["=$x$"] * 2
 
 
 @pytest.mark.parametrize(
@@ -121,11 +111,12 @@ def test_additions_leave_the_old_jobs_as_they_were():
         ({"methods": {"a": {"class": "own_method.Absent"}}}, "Cannot import"),
         ({"methods": {"a": {"class": "pathlib.Path"}}}, "needs fit"),
         ({"methods": {"a": MEAN | {"params": {"depth": 1}}}}, 'Method "a" on .*depth'),
+        ({"datasets": {"a": {"shape": "ranks"}}}, "give it a file"),
         ({"curve": {"methods": {"a": MEAN}}}, "must take n_pairs"),
     ],
 )
 def test_mistakes_are_explained(changes, message):
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(InputError, match=message):
         scores(plan(**changes))
 
 
@@ -134,9 +125,8 @@ def test_the_artifact_keeps_preferences_and_every_kind_of_feature():
     Path("users.csv").write_text(
         "user,town,age,zip,size\n1,Ghent,3,7,1\n2,,,8,2\n3,Turku,5,7,big\n"
     )
-    write_arrays(
-        "d.npz", convert("d", {"categorical": "zip"}, Path("pairs.csv"), Path("users.csv"))
-    )
+    table = OwnTable("d", {"categorical": "zip"})
+    save_own("d.npz", read_table(table, ["pairs.csv", "users.csv"], Path()))
     stored, data = (
         load_own(Path("d.npz")),
         read("pairs.csv", features="users.csv", categorical="zip"),
@@ -162,11 +152,16 @@ def test_init_and_the_shipped_config_make_valid_studies():
     assert options == {"file": "my data.csv", "labels": ["order"], "unranked": "last"}
     shipped = Plan(yaml.safe_load((ROOT / "config/own.yaml").read_text(encoding="utf-8")))
     example = str(ROOT / "config/example/my_ranker.py")
-    assert any(example in shipped.inputs(job) for job in shipped.jobs.values())
+    assert any(Path(example) in job.needs for job in shipped.jobs.values())
 
 
 def test_the_schema_and_the_manual_list_every_reading_option():
     names = {option.name for option in dataclasses.fields(ReadOptions)}
-    assert set(_schema("own")["$defs"]["dataset"]["properties"]) == names | {"file"}
+    assert set(_schema("own")["$defs"]["dataset"]["properties"]) == names - {"keep"} | {
+        "file",
+        "source",
+        "groups",
+        "folds",
+    }
     manual = (ROOT / "docs/own-data.md").read_text(encoding="utf-8")
     assert all(f"`--{name.replace('_', '-')} " in manual for name in names)

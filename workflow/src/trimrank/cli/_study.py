@@ -61,7 +61,7 @@ def snakemake_command(given: list[str]) -> list[str]:
     if not _has(words, "--workflow-profile"):
         defaults += ["--workflow-profile", str(ROOT / "workflow/profiles/default")]
     # --snakefile takes one value, so a target that follows it is not swallowed.
-    snakefile = ["--snakefile", str(ROOT / "Snakefile")]
+    snakefile = ["--snakefile", str(ROOT / "workflow/Snakefile")]
     return [sys.executable, "-m", "snakemake", *defaults, *snakefile, *words]
 
 

@@ -7,3 +7,4 @@ ROOT = PACKAGE / "_workflow" if (PACKAGE / "_workflow").is_dir() else PACKAGE.pa
 RESOURCES = ROOT / "resources"
 SCHEMAS = ROOT / "workflow" / "schemas"
 TEMPLATES = ROOT / "workflow" / "report"
+SCRIPTS = ROOT / "workflow" / "scripts"

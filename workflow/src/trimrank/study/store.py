@@ -1,6 +1,6 @@
 """The two formats of cached files: Parquet tables and NumPy archives, each with a version."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from trimrank._core.errors import InputError
 from trimrank._core.files import atomic_path
 
 FORMAT_VERSION = 1
@@ -33,6 +34,11 @@ def read_frame(path: str | Path) -> pd.DataFrame:
     return table.to_pandas(use_threads=False)
 
 
+def read_frames(paths: Iterable[str | Path]) -> pd.DataFrame:
+    """The rows of several tables."""
+    return pd.concat(map(read_frame, paths), ignore_index=True)
+
+
 def write_arrays(path: str | Path, arrays: Mapping[str, Any]) -> None:
     """Write named arrays."""
     with atomic_path(path) as partial:
@@ -48,7 +54,7 @@ def read_arrays(path: str | Path) -> Any:
 
 def _check_version(path: str | Path, version: int) -> None:
     if version != FORMAT_VERSION:
-        raise ValueError(
+        raise InputError(
             f"{path} has format {version}, and this trimrank reads format {FORMAT_VERSION}. "
             "Upgrade trimrank, or delete the file to have it made again."
         )

@@ -4,7 +4,6 @@ As in the poster, an order is scored on the reduced matrix `max(P[i, j] - P[j, i
 its own convention: the sum of `P` itself over the pairs that the order agrees with.
 """
 
-import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -16,6 +15,8 @@ from trimrank._core.seeds import derive_seed
 from trimrank._core.threads import slices
 from trimrank.aggregation import aggregate
 from trimrank.datasets._lolib import read_best_values, read_lolib
+from trimrank.study.evaluate.clock import timed
+from trimrank.study.planning.experiments import RandomMatrices
 
 # Each batch gets its own random stream, so the means also average over the methods' draws.
 BATCH = 100
@@ -50,9 +51,9 @@ def agreement(P: np.ndarray, orders: np.ndarray) -> np.ndarray:
     return (P * (places[..., :, None] < places[..., None, :])).sum(axis=(-2, -1))
 
 
-def score_random(sizes: list[int], n_matrices: int, exact_labels: int, seed: int) -> pd.DataFrame:
+def score_random(experiment: RandomMatrices) -> pd.DataFrame:
     """One row per size and method. The shares of the optimum are NaN above `exact_labels`."""
-    tables = []
+    (sizes, n_matrices, exact_labels, seed), tables = experiment, []
     for size in sizes:
         batches = [
             _shares(size, part.stop - part.start, exact_labels, derive_seed(seed, size, part.start))
@@ -88,21 +89,21 @@ def _shares(n_labels: int, n_matrices: int, exact_labels: int, seed: int) -> pd.
     )
 
 
-def time_random(sizes: list[int], n_matrices: int, exact_labels: int, seed: int) -> pd.DataFrame:
+def time_random(experiment: RandomMatrices) -> pd.DataFrame:
     """CPU seconds per matrix: the least of three runs on one batch, of which the first may compile."""
-    rows = []
+    (sizes, n_matrices, exact_labels, seed), rows = experiment, []
     for size in sizes:
         P = random_matrices(min(n_matrices, BATCH), size, derive_seed(seed, size, "timing"))
         for name, options in contestants(size, exact_labels).items():
-            seconds = min(_timed(P, options, seed) for _ in range(3)) / len(P)
+            seconds = min(_seconds(P, options, seed) for _ in range(3)) / len(P)
             rows.append({"n_labels": size, "method": name, "seconds": seconds})
     return pd.DataFrame(rows)
 
 
-def score_lolib(
-    files: list[Path], best_values: list[Path], effort: float, seed: int
-) -> pd.DataFrame:
-    """One row per instance and method; `best_known` is NaN unless `best_values` lists it."""
+def score_lolib(files: list[Path], effort: float, seed: int) -> pd.DataFrame:
+    """One row per instance and method; `best_known` is NaN unless best_values.csv lists it."""
+    best_values = [file for file in files if file.name == "best_values.csv"]
+    files = [file for file in files if file not in best_values]
     scores = pd.DataFrame(
         row | {"value": agreement(P, aggregate(P - P.min(), random_state=seed, **options))}
         for row, P, options in _lolib_runs(files, effort)
@@ -117,7 +118,7 @@ def time_lolib(files: list[Path], effort: float, seed: int) -> pd.DataFrame:
     for options in contestants(3).values():
         aggregate(np.eye(3), **options)
     return pd.DataFrame(
-        row | {"seconds": _timed(P - P.min(), options, seed)}
+        row | {"seconds": _seconds(P - P.min(), options, seed)}
         for row, P, options in _lolib_runs(files, effort)
     )
 
@@ -136,7 +137,5 @@ def _lolib_runs(
             yield about | {"method": name}, P, options
 
 
-def _timed(P: np.ndarray, options: dict[str, Any], seed: int) -> float:
-    started = time.thread_time()
-    aggregate(P, random_state=seed, **options)
-    return time.thread_time() - started
+def _seconds(P: np.ndarray, options: dict[str, Any], seed: int) -> float:
+    return timed(lambda: aggregate(P, random_state=seed, **options))[0]

@@ -1,19 +1,20 @@
-"""Hiding part of what the training rows know."""
+"""Hiding or spoiling part of what the training rows know."""
+
+from typing import Any
 
 import numpy as np
 
+from trimrank.datasets._dataset import Dataset
 from trimrank.rankings._convert import as_rankings
 from trimrank.rankings._preferences import Preferences
 from trimrank.rankings._rankings import Rankings
 from trimrank.rankings._records import row_pointers
-from trimrank.study.planning.experiments import Condition
+from trimrank.rankings._top_k import unranked_last
+from trimrank.study.planning.settings import Condition
 
 
 def delete(Y: Rankings | Preferences, condition: Condition, seed: int) -> Rankings | Preferences:
     """`Y` under `condition`. Rankings that lose single pairs become `Preferences`."""
-    for field, share in condition._asdict().items():
-        if not 0 <= share < 1:
-            raise ValueError(f"{field} must be a share from 0 to below 1, not {share!r}.")
     rng = np.random.default_rng(seed)
     if condition.missing_labels:
         Y = _delete_labels(Y, condition.missing_labels, rng)
@@ -25,6 +26,28 @@ def delete(Y: Rankings | Preferences, condition: Condition, seed: int) -> Rankin
         distinct, pair = np.unique(codes, return_inverse=True)
         Y = _keep_records(Y, (rng.random(len(distinct)) >= condition.missing_preferences)[pair])
     return Y
+
+
+def spoil(data: Dataset, kind: str, level: Any, seed: int) -> Dataset:
+    """Apply one change of a `Trial`; the same seed gives every method the same rows."""
+    X, Y, random = data.X, data.Y, np.random.default_rng(seed)
+    if kind == "missing labels":
+        Y = as_rankings(delete(Y, Condition(level), seed))
+    elif kind == "feature noise":
+        X = X + level * X.std(axis=0) * random.standard_normal(X.shape)
+    elif kind == "shuffled labels":
+        hit = np.flatnonzero(random.random(len(Y.ranks)) < level)
+        ranks = Y.ranks.copy()
+        ranks[hit] = ranks[hit[np.lexsort((random.random(len(hit)), Y.objects[hit]))]]
+        Y = Rankings(Y.indptr, Y.labels, ranks, Y.n_labels)
+    elif kind == "top":
+        kept = Y.ranks <= level
+        Y = Rankings.from_records(Y.objects[kept], Y.labels[kept], Y.ranks[kept], *Y.shape)
+    elif kind == "unranked last":
+        Y = unranked_last(Y, level)
+    else:
+        raise ValueError(f"{kind!r} is not a way to change training rows.")
+    return Dataset(X, Y, data.feature_names)
 
 
 def _delete_labels(

@@ -1,12 +1,16 @@
 """Estimators from plain data: {"class": import path, "params": {...}}."""
 
+import copy
 import inspect
 from collections.abc import Mapping
 from importlib import import_module
 from typing import Any
 
+from trimrank._core.errors import InputError
+from trimrank.study.planning.experiments import Estimator, Method
 
-def build(spec: Mapping[str, Any], **defaults: Any) -> Any:
+
+def build(spec: Estimator, **defaults: Any) -> Any:
     """The object that `spec` describes. Among its params, a mapping with a "class" is built too.
 
     Each of `defaults` goes to the outermost constructors that name it, unless `spec` gives it;
@@ -26,8 +30,21 @@ def build(spec: Mapping[str, Any], **defaults: Any) -> Any:
         signature.bind(**(taken | given))
     except TypeError as error:
         known = ", ".join(signature.parameters) or "none"
-        raise ValueError(f"{spec['class']}: {error}. Its parameters are: {known}.") from None
+        raise InputError(f"{spec['class']}: {error}. Its parameters are: {known}.") from None
     return kind(**(taken | given))
+
+
+def with_pairs(method: Method, count: int) -> Estimator:
+    """Its estimator with `n_pairs` given to its class, or else to the first class among its params."""
+    spec = copy.deepcopy(dict(method.estimator))
+    for part in [spec, *spec.get("params", {}).values()]:
+        is_built = isinstance(part, dict) and "class" in part
+        if is_built and "n_pairs" in inspect.signature(find_class(part["class"])).parameters:
+            part["params"] = {**(part.get("params") or {}), "n_pairs": count}
+            return spec
+    raise InputError(
+        f'Curve method "{method.name}": its class, or its selector, must take n_pairs.'
+    )
 
 
 def find_class(path: str) -> type:
@@ -35,13 +52,13 @@ def find_class(path: str) -> type:
     module, _, name = path.rpartition(".")
     try:
         found = getattr(import_module(module), name)
-    except (ImportError, AttributeError, ValueError, TypeError) as error:
-        raise ValueError(
+    except Exception as error:  # importing runs the user's code
+        raise InputError(
             f'Cannot import the class "{path}" ({error}). Write it as package.module.Class, and '
             "install the package or put its folder on PYTHONPATH."
-        ) from None
+        ) from error
     if not isinstance(found, type):
-        raise ValueError(f'"{path}" is not a class.')
+        raise InputError(f'"{path}" is not a class.')
     return found
 
 

@@ -1,140 +1,103 @@
-"""The study's jobs: trials on the splits of one data set, and cross-validation on KEBI sets."""
+"""Trials on held-out objects of redrawn data, and the thesis's own folds."""
 
 import json
-import time
-import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from trimrank._core.errors import InputError
 from trimrank._core.seeds import derive_seed
-from trimrank.metrics._scores import METRICS, spearman_rows
+from trimrank.datasets._dataset import Dataset
+from trimrank.metrics._scores import spearman_rows, spearman_score
 from trimrank.rankers.baselines._hodge import HodgeRanker
-from trimrank.rankers.pairwise._pairwise import PairwiseRanker
-from trimrank.rankers.pairwise.trimmed import TrimmedRanker
 from trimrank.rankings._convert import scores_to_ranks
-from trimrank.study.evaluate import loop as cross_validation
-from trimrank.study.evaluate.estimators import build
-from trimrank.study.evaluate.splits import Split, make_split, spoil
-from trimrank.study.planning.experiments import Comparison, Condition
-from trimrank.study.sources.kebi import load
-
-LARGE_ROWS = 5000
-WARM_UP_ROWS = 100
+from trimrank.rankings._rankings import Rankings
+from trimrank.study.evaluate.corrupt import spoil
+from trimrank.study.evaluate.loop import Fit
+from trimrank.study.planning.experiments import HoldOut, NetworkFolds
+from trimrank.study.sources.folds import thesis_folds
+from trimrank.study.sources.named import generating_utilities, load
 
 
-class CountedVotes:
-    """The ablation without a decoder: plain RPC on the pairs that `TrimmedRanker` chooses."""
+class GeneratingModel:
+    """It is given the true utilities in place of the features."""
 
-    def __init__(self, n_pairs: int, comparator: Any, random_state: Any = None) -> None:
-        self.n_pairs, self.comparator, self.random_state = n_pairs, comparator, random_state
+    def fit(self, X: np.ndarray, Y: Any) -> None:
+        """There is nothing to learn."""
 
-    def fit(self, X: np.ndarray, Y: Any) -> PairwiseRanker:
-        """The fitted RPC."""
-        chooser = TrimmedRanker(self.n_pairs, n_estimators=1, random_state=self.random_state)
-        self.pairs = chooser.fit(X, Y).pairs_
-        return PairwiseRanker(self, self.comparator, random_state=self.random_state).fit(X, Y)
-
-    def select(self, Y: Any, candidates: np.ndarray) -> np.ndarray:
-        """The chosen pairs, as a selector gives them."""
-        return self.pairs
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        return scores_to_ranks(X)
 
 
-def run_trials(
-    dataset: str,
-    data: Mapping[str, Any],
-    splits: Sequence[int],
-    trials: Sequence[Mapping[str, Any]],
-    seed: int,
-    timed: bool = False,
-    raw: Path = Path(),
-) -> pd.DataFrame:
-    """A row per split and trial. `prior_error` is the standard error of the lead over the prior."""
-    rows = []
-    for number in splits:
-        split = make_split(**data, split=number, seed=seed, raw=raw)
-        train, test = split.train, split.test
-        prior = spearman_rows(test.Y, HodgeRanker().fit(train.X, train.Y).predict(test.X))
-        sizes = {"n_train": len(train), "n_test": len(test), "n_labels": train.Y.n_labels}
-        about = {
-            "dataset": dataset,
-            "source": data["source"],
-            "split": number,
-            "seed": seed,
-            **sizes,
-        }
-        about["options"] = json.dumps(data["options"], sort_keys=True)
-        for trial in trials:
-            ranks, facts = _run(
-                trial, split, derive_seed(seed, "fit", data["source"], number), timed
+def hold_out(protocol: HoldOut, raw: Path) -> Iterator[Fit]:
+    """Every trial on every split. Split 0 is the thesis's."""
+    data, n_test = protocol.data, protocol.n_test
+    for number in protocol.splits:
+        drawn = load(data, raw, number)
+        if n_test >= len(drawn):
+            raise InputError(
+                f"n_test is {n_test}, but {data.source} has only {len(drawn)} objects."
             )
-            scores = pd.Series(spearman_rows(test.Y, ranks))
-            settings = {
-                key: value if isinstance(value, str | int | float) else json.dumps(value)
-                for key, value in trial.items()
+        train, test = drawn[:-n_test], drawn[-n_test:]
+        prior = spearman_rows(test.Y, HodgeRanker().fit(train.X, train.Y).predict(test.X))
+        seed, score = (
+            derive_seed(data.seed, "fit", data.source, number),
+            partial(_lead, test.Y, prior),
+        )
+        about = {
+            **{
+                "dataset": protocol.dataset,
+                "source": data.source,
+                "split": number,
+                "seed": data.seed,
+            },
+            **{"n_train": len(train), "n_test": n_test, "n_labels": train.Y.n_labels},
+            "options": json.dumps(data.options, sort_keys=True),
+        }
+        for trial in protocol.trials:
+            row = about | {
+                key: value for key, value in trial._asdict().items() if value is not None
             }
-            results = {"spearman": scores.mean(), "prior_error": (scores - prior).sem()}
-            rows.append(about | settings | facts | results)
-    return pd.DataFrame(rows)
+            row |= {"estimator": json.dumps(trial.estimator), "changes": json.dumps(trial.changes)}
+            spoilt, X_test = train, test.X
+            for kind, level in trial.changes:
+                spoilt = spoil(spoilt, kind, level, derive_seed(seed, kind, level))
+            if trial.estimator is None:
+                X_test = generating_utilities(data, number, drawn)[-n_test:]
+            estimator = trial.estimator or {"class": f"{__name__}.{GeneratingModel.__name__}"}
+            yield Fit(row, estimator, seed, spoilt.X, spoilt.Y, X_test, score)
 
 
-def _run(
-    trial: Mapping[str, Any], split: Split, seed: int, timed: bool
-) -> tuple[np.ndarray, dict[str, float]]:
-    if trial["estimator"] is None:
-        assert split.utilities is not None
-        return scores_to_ranks(split.utilities), {"n_active": np.nan}
-    train, X_test = split.train, split.test.X
-    for kind, level in trial["changes"]:
-        train = spoil(train, kind, level, derive_seed(seed, kind, level))
-    ranker = build(trial["estimator"], random_state=seed)
-    if timed:
-        with warnings.catch_warnings(action="ignore"):
-            ranker.fit(train.X[:WARM_UP_ROWS], train.Y[:WARM_UP_ROWS]).predict(X_test[:2])
-    start = time.process_time()
-    ranker = ranker.fit(train.X, train.Y)
-    fitted = time.process_time()
-    ranks = ranker.predict(X_test)
-    seconds = {"fit_seconds": fitted - start, "predict_seconds": time.process_time() - fitted}
-    return ranks, {
-        "n_active": float(getattr(ranker, "n_active_", np.nan)),
-        **(seconds if timed else {}),
+def network_folds(protocol: NetworkFolds, dataset: Dataset) -> Iterator[Fit]:
+    """Every method on every fold, with the architecture that a network chose inside it."""
+    for fold, train, test in thesis_folds(dataset, protocol.folds, protocol.seed):
+        seed = derive_seed(protocol.seed, "lrann", protocol.dataset, fold)
+        for method, estimator, _ in protocol.methods:
+            row = {
+                "method": method,
+                "fold": fold,
+                "dataset": protocol.dataset,
+                "seed": protocol.seed,
+            }
+            yield Fit(
+                row, estimator, seed, train.X, train.Y, test.X, partial(_architecture, test.Y)
+            )
+
+
+def _lead(truth: Rankings, prior: np.ndarray, ranker: Any, ranks: np.ndarray) -> dict[str, Any]:
+    """`prior_error` is the standard error of the lead over the prior."""
+    scores, n_active = pd.Series(spearman_rows(truth, ranks)), getattr(ranker, "n_active_", np.nan)
+    return {
+        "n_active": float(n_active),
+        "spearman": scores.mean(),
+        "prior_error": (scores - prior).sem(),
     }
 
 
-def cross_validate(
-    names: Sequence[str],
-    reading: str,
-    methods: Mapping[str, Mapping[str, Any]],
-    missing: Sequence[float],
-    folds: int,
-    large_folds: int,
-    seed: int,
-    raw: Sequence[Path],
-) -> pd.DataFrame:
-    """Tidy scores as `study.comparison` writes them, but a large set runs only its first folds.
-
-    A method whose `n_pairs` is "labels" gets as many comparators as the set has labels.
-    """
-    rows, conditions = [], [Condition(share) for share in missing]
-    for name in names:
-        data = load(name, reading, raw[0])
-        sized = {
-            method: {**spec, "params": {"n_pairs": data.Y.n_labels}}
-            if spec["params"] == {"n_pairs": "labels"}
-            else spec
-            for method, spec in methods.items()
-        }
-        comparison = Comparison(sized, seed, conditions, folds)
-        for trial in cross_validation.trials(comparison, name, data.X, data.Y):
-            if len(data) < LARGE_ROWS or trial.row["fold"] < large_folds:
-                predicted = trial.fit(1).predict(trial.X_test)
-                means = {
-                    metric: np.nanmean(per_object(trial.Y_test, predicted))
-                    for metric, per_object in METRICS.items()
-                }
-                rows.append({"reading": reading} | trial.row | means)
-    return pd.DataFrame(rows)
+def _architecture(truth: Rankings, ranker: Any, ranks: np.ndarray) -> dict[str, Any]:
+    chosen = str(getattr(ranker, "architecture_", ""))
+    return {"architecture": chosen, "score": spearman_score(truth, ranks)}

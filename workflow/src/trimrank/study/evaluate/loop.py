@@ -1,152 +1,94 @@
-"""Repeated cross-validation of several methods on one data set."""
+"""The one loop that fits, scores and times rankers. The protocols beside it say on which rows."""
 
-import json
-import time
-from collections.abc import Iterator, Mapping, Sequence
+import warnings
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import product
-from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from sklearn.utils.validation import has_fit_parameter
+from tqdm import tqdm
 
-from trimrank._core.checks import check_count
-from trimrank._core.seeds import derive_seed
-from trimrank.metrics._scores import METRICS
+from trimrank._core.errors import InputError
 from trimrank.rankings._preferences import Preferences
 from trimrank.rankings._rankings import Rankings
-from trimrank.study.evaluate.corrupt import delete
+from trimrank.study.evaluate.clock import timed
 from trimrank.study.evaluate.estimators import build
-from trimrank.study.planning.experiments import Comparison, Condition
+from trimrank.study.planning.experiments import Estimator
+from trimrank.study.planning.user_files import class_paths
 
-WARM_UP_ROWS = 100
+_WARM_UP_ROWS = 100
 
 
-class Trial(NamedTuple):
-    """One method on one fold."""
+class Fit(NamedTuple):
+    """One method on one split."""
 
-    row: dict[str, Any]
-    spec: Mapping[str, Any]
+    row: dict[str, Any]  # its columns in the scores
+    estimator: Estimator
     seed: int
     X_train: np.ndarray
     Y_train: Rankings | Preferences
     X_test: np.ndarray
-    Y_test: Rankings | Preferences
-
-    def fit(self, n_jobs: int, rows: slice | None = None) -> Any:
-        """A new ranker, fitted on the training rows or on a slice of them."""
-        ranker = build(self.spec, random_state=self.seed, n_jobs=n_jobs)
-        X, Y = self.X_train, self.Y_train
-        X, Y = (X, Y) if rows is None else (X[rows], Y[rows])
-        # Other people's estimators know only the documented table of ranks.
-        foreign = not type(ranker).__module__.startswith("trimrank.")
-        ranker.fit(X, Y.to_ranks() if isinstance(Y, Rankings) and foreign else Y)
-        return ranker
-
-    @contextmanager
-    def named_errors(self) -> Iterator[None]:
-        """Say which method failed, and where."""
-        try:
-            yield
-        except (ValueError, TypeError, AttributeError) as error:
-            place = 'Method "{method}" on {dataset} ({condition})'.format(**self.row)
-            raise ValueError(f"{place}: {error}") from error
+    score: Callable[
+        [Any, np.ndarray], dict[str, Any]
+    ]  # more columns, from the ranker and its ranks
+    weights: np.ndarray | None = None
 
 
-def run_job(
-    dataset: str,
-    reader: str,
-    reader_settings: Mapping[str, Any],
-    columns: Mapping[str, Any],
-    methods: Mapping[str, Mapping[str, Any]],
-    conditions: Sequence[Sequence[float]],
-    seed: int,
-    folds: int,
-    repeats: int,
-    timed: bool,
-    watch: Any,
-    n_jobs: int = 1,
-    **reader_inputs: Any,
-) -> pd.DataFrame:
-    """What the jobs of a `Comparison` call."""
-    data = resolve_name(reader)(**reader_settings, **reader_inputs)
-    comparison = Comparison(methods, seed, [Condition(*c) for c in conditions], folds, repeats)
-    run = time_first_fold if timed else cross_validate
-    return run(comparison, dataset, data.X, data.Y, n_jobs).assign(**columns)
-
-
-def cross_validate(
-    comparison: Comparison, dataset: str, X: np.ndarray, Y: Rankings | Preferences, n_jobs: int = 1
-) -> pd.DataFrame:
-    """The tidy scores. A score is NaN if the fold's test rows order no labels."""
+def evaluate(fits: Iterable[Fit], n_jobs: int = 1, with_times: bool = False) -> pd.DataFrame:
+    """A row per fit. Times are CPU seconds, after a small run that pays for compilation."""
     rows = []
-    for trial in trials(comparison, dataset, X, Y):
-        with trial.named_errors():
-            predicted = trial.fit(n_jobs).predict(trial.X_test)
-            means = {
-                name: pd.Series(per_object(trial.Y_test, predicted)).mean()
-                for name, per_object in METRICS.items()
-            }
-        rows.append(trial.row | means)
+    for fit in tqdm(fits, "fits", mininterval=10):
+        with _named_errors(fit):
+            rows.append(fit.row | _run(fit, n_jobs, with_times))
     return pd.DataFrame(rows)
 
 
-def time_first_fold(
-    comparison: Comparison, dataset: str, X: np.ndarray, Y: Rankings | Preferences, n_jobs: int = 1
-) -> pd.DataFrame:
-    """CPU seconds to fit and to predict, after a small run that pays for compilation."""
-    rows = []
-    for trial in trials(comparison, dataset, X, Y):
-        if trial.row["repeat"] or trial.row["fold"]:
-            continue
-        with trial.named_errors():
-            # A method may need more rows than the small run has; then the full one compiles.
-            with suppress(ValueError):
-                trial.fit(n_jobs, slice(WARM_UP_ROWS)).predict(trial.X_test[:2])
-            start = time.process_time()
-            ranker = trial.fit(n_jobs)
-            fitted = time.process_time()
-            ranker.predict(trial.X_test)
-        seconds = {"fit_seconds": fitted - start, "predict_seconds": time.process_time() - fitted}
-        rows.append(trial.row | seconds)
-    return pd.DataFrame(rows)
+def _run(fit: Fit, n_jobs: int, with_times: bool) -> dict[str, Any]:
+    ranker = build(fit.estimator, random_state=fit.seed, n_jobs=n_jobs)
+    if not (hasattr(ranker, "fit") and hasattr(ranker, "predict")):
+        raise InputError(f"{fit.estimator['class']} needs fit(X, Y) and predict(X).")
+    X, Y, weighted = _as_taken_by(ranker, fit)
+    if with_times:
+        with warnings.catch_warnings(action="ignore"), suppress(InputError):
+            ranker.fit(X[:_WARM_UP_ROWS], Y[:_WARM_UP_ROWS])
+            ranker.predict(fit.X_test[:2])
+    fitting, _ = timed(lambda: ranker.fit(X, Y, **weighted))
+    predicting, ranks = timed(lambda: ranker.predict(fit.X_test))
+    seconds = {"fit_seconds": fitting, "predict_seconds": predicting} if with_times else {}
+    return seconds | fit.score(ranker, ranks)
 
 
-def splits(
-    n_rows: int, dataset: str, folds: int, repeat: int, seed: int
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """The training and test rows of each fold."""
-    if check_count("folds", folds, minimum=2) > n_rows:
-        raise ValueError(
-            f"{dataset} has {n_rows} rows, too few for {folds} folds. Use fewer folds."
-        )
-    rng = np.random.default_rng(derive_seed(seed, "split", dataset, repeat))
-    fold_of = rng.permutation(n_rows) % folds
-    for fold in range(folds):
-        yield np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold)
+def _as_taken_by(ranker: Any, fit: Fit) -> tuple[np.ndarray, Any, dict[str, Any]]:
+    """Other people's estimators know only the documented table of ranks, and perhaps no weights."""
+    X, Y, weighted = fit.X_train, fit.Y_train, {}
+    if fit.weights is not None and has_fit_parameter(ranker, "sample_weight"):
+        weighted = {"sample_weight": fit.weights}
+    elif fit.weights is not None:
+        if (fit.weights % 1).any():
+            raise InputError(
+                "the rows have fractional weights, so its fit must take sample_weight."
+            )
+        copies = np.repeat(np.arange(len(X)), fit.weights.astype(int))
+        X, Y = X[copies], Y[copies]
+    if isinstance(Y, Preferences) and not getattr(ranker, "_takes_preferences", False):
+        Y = Y.to_rankings()
+    is_foreign = not type(ranker).__module__.startswith("trimrank.")
+    return X, Y.to_ranks() if isinstance(Y, Rankings) and is_foreign else Y, weighted
 
 
-def trials(
-    comparison: Comparison, dataset: str, X: np.ndarray, Y: Rankings | Preferences
-) -> Iterator[Trial]:
-    """Every method on every fold, under every condition."""
-    seed, folds = comparison.seed, comparison.folds
-    for given, repeat in product(comparison.conditions, range(comparison.repeats)):
-        condition = Condition(*map(float, given))
-        known = delete(Y, condition, derive_seed(seed, "delete", dataset, condition, repeat))
-        for fold, (train, test) in enumerate(splits(len(X), dataset, folds, repeat, seed)):
-            data = X[train], known[train], X[test], Y[test]
-            # One seed for all methods, so that renaming a method cannot change its scores.
-            fit_seed = derive_seed(seed, "fit", dataset, condition, repeat, fold)
-            for name, spec in comparison.methods.items():
-                if condition.name not in spec.get("conditions", [condition.name]):
-                    continue
-                row = {
-                    **{"dataset": dataset, "condition": condition.name, "method": name},
-                    **{"repeat": repeat, "fold": fold, **condition._asdict()},
-                    "estimator": spec["class"],
-                    "params": json.dumps(spec.get("params") or {}, sort_keys=True),
-                    **{"folds": folds, "seed": seed, "n_train": len(train), "n_test": len(test)},
-                }
-                yield Trial(row, spec, fit_seed, *data)
+@contextmanager
+def _named_errors(fit: Fit) -> Iterator[None]:
+    """Say which method failed. Any error of a class that is not ours is the user's to mend."""
+    place = 'Method "{method}" on {dataset}'.format(**fit.row)
+    place += f" ({fit.row['condition']})" if "condition" in fit.row else ""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from error
+    except Exception as error:
+        if not all(path.startswith("trimrank.") for path in class_paths(fit.estimator)):
+            raise InputError(f"{place}: {error!r}. Its traceback is in the log.") from error
+        error.add_note(place)
+        raise

@@ -1,174 +1,257 @@
-"""The trials of the study, as plain data: which estimator, with which settings, on which rows."""
+"""The trials of the study `beyond`: which estimator, with which settings, on which rows."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
 from typing import Any
+
+from trimrank._core.errors import InputError
+from trimrank.study.planning.experiments import (
+    CrossValidation,
+    Estimator,
+    HoldOut,
+    Method,
+    NamedData,
+    Options,
+    Trial,
+)
+from trimrank.study.planning.jobs import Context, Job, merge_jobs, raw_data
+from trimrank.study.planning.settings import Condition
 
 TRIMMED, FOREST, PRIOR = "TrimmedRanker", "ForestRanker", "Prior"
 MEAN, FULL, TRUTH, SMP = "Mean order", "Full RPC", "Generating model", "SMP-Rank"
 CURVE, ABLATION = "curve", "ablation"
 # The only KEBI sets that were looked at while the methods and their defaults were settled.
 DEVELOPMENT_SETS = ("calhousing", "stock", "glass", "vowel", "bodyfat", "segment", "cold")
-SEARCHES = {"RGS": "RandomizedGreedySelector", "EGS": "GreedySelector"}
+_RGS, _EDA, _RANDOM = "RandomizedGreedySelector", "EDASelector", "RandomSelector"
+# Sets that share a job, so that each job is worth its start.
+_SEMI_SYNTHETIC = (
+    *("fried calhousing", "elevators cpu-small", "pendigits segment"),
+    "authorship bodyfat glass housing iris stock vehicle vowel wine wisconsin",
+)
+_REAL = "sushi cold diau dtt heat spo"
 
-Spec = dict[str, Any]
-Trial = dict[str, Any]
 
-
-def spec(name: str, **params: Any) -> Spec:
-    """An estimator or selector of the library, for `study.comparison.methods.build`."""
+def spec(name: str, **params: Any) -> Estimator:
+    """An estimator or selector of the library."""
     return {"class": f"trimrank.{name}", "params": params}
 
 
-def rpc(trees: int, selector: str | None = None, n_pairs: int = 0, **params: Any) -> Spec:
+def rpc(trees: int, selector: str | None = None, n_pairs: int = 0, **params: Any) -> Estimator:
     """The thesis's method: soft votes, counted, with ties by the mean order."""
     chooser = selector and spec(f"selection.{selector}", n_pairs=n_pairs, **params)
     comparator = spec("trees.ExtraTrees", n_estimators=trees)
     return spec("PairwiseRanker", selector=chooser, comparator=comparator)
 
 
-def trial(
-    experiment: str,
-    method: str,
-    estimator: Spec | None,
-    n_pairs: int = 0,
-    changes: Sequence[Sequence[Any]] = (),
-) -> Trial:
-    """One fit. `changes` spoil the training rows; no estimator means the generating model."""
-    about = {"experiment": experiment, "method": method, "n_pairs": n_pairs}
-    return about | {"estimator": estimator, "changes": list(changes)}
+def kebi_jobs(
+    seed: int, datasets: list[str], folds: int, large_folds: int, trees: int
+) -> dict[str, list[Job]]:
+    """Cross-validation on the KEBI sets, by reading."""
+    shared = [Method(FOREST, spec(FOREST)), Method(PRIOR, spec("HodgeRanker"))]
+    as_ranks = [*shared, Method(TRIMMED, spec(TRIMMED, n_pairs="labels")), Method(FULL, rpc(trees))]
+    as_orders = [*shared, Method(SMP, spec("SMPRanker", aggregation="tough"))]
+    jobs: dict[str, list[Job]] = {"ranks": [], "orders": []}
+    for reading, groups, methods, missing in (
+        ("ranks", _SEMI_SYNTHETIC, as_ranks, [0.0]),
+        ("orders", (*_SEMI_SYNTHETIC, _REAL), as_orders, [0.0, 0.3, 0.6]),
+    ):
+        for group in map(str.split, groups):
+            if names := [name for name in group if name in (datasets or group)]:
+                sets = [NamedData(name, {"reading": reading}) for name in names]
+                conditions = [*map(Condition, missing)]
+                folded = CrossValidation(
+                    methods, seed, folds, sets, 1, conditions, large_folds=large_folds
+                )
+                name, raw = f"beyond-kebi-{reading}-{group[0]}", merge_jobs(map(raw_data, names))
+                jobs[reading].append(Job("evaluate", name, folded, raw))
+    return jobs
 
 
-def curve(design: Mapping[str, Any], first_split: bool) -> Iterator[Trial]:
-    """Accuracy against comparators, with the reference lines."""
-    trees, search = design["trees"], design["search"]
-    yield trial(CURVE, MEAN, spec("MeanOrderRanker"))
-    yield trial(CURVE, PRIOR, spec("HodgeRanker"))
-    yield trial(CURVE, FOREST, spec(FOREST))
-    if design["source"] in ("sparse", "tribes"):
-        yield trial(CURVE, TRUTH, None)
-    if first_split or design["repeat_full_rpc"]:
-        yield trial(CURVE, FULL, rpc(design["full_rpc_trees"] or trees))
-    for n_pairs in design["n_pairs"]:
-        if first_split or n_pairs <= (design["repeat_up_to"] or n_pairs):
-            yield trial(CURVE, TRIMMED, spec(TRIMMED, n_pairs=n_pairs), n_pairs)
-            yield trial(CURVE, search, rpc(trees, SEARCHES[search], n_pairs), n_pairs)
+@dataclass(frozen=True)
+class _HeldOut:
+    """The fields of this and of its subclasses, after the first two, are keys of the config."""
+
+    name: str
+    context: Context
+    title: str
+    source: str
+    options: Options
+    n_test: int
+    splits: int
+    trees: int
+
+    @property
+    def _draws(self) -> range:
+        return range(self.splits * self.context.repeats)
+
+    def _job(self, name: str, draws: range, trials: Iterable[Trial], timed: bool = False) -> Job:
+        data = NamedData(self.source, self.options, self.context.seed)
+        experiment = HoldOut(self.name, data, self.n_test, list(draws), list(trials), timed)
+        rule = "time_rankers" if timed else "evaluate"
+        return Job(rule, f"beyond-{name}", experiment, raw_data(self.source), memory_mb=4000)
 
 
-def ablation(n_pairs: int, trees: int, complete: bool) -> Iterator[Trial]:
-    """`TrimmedRanker` with one part taken out. On complete rankings two parts do nothing."""
-    without: dict[str, dict[str, Any]] = {
-        "Mean order as the prior": {"prior": "mean"},
-        "Random pairs": {"selector": spec("selection.RandomSelector", n_pairs=n_pairs)},
-        "Wins, not graded outcomes": {"graded": 0},
-        "No imputed outcomes": {"impute": False},
-    }
-    for method, params in without.items():
-        if not (complete and params.keys() & {"prior", "impute"}):
-            yield trial(ABLATION, method, spec(TRIMMED, n_pairs=n_pairs, **params), n_pairs)
-    comparator = spec("trees.ExtraTrees", n_estimators=trees)
-    counted = spec("study.evaluate.held_out.CountedVotes", n_pairs=n_pairs, comparator=comparator)
-    yield trial(ABLATION, "Counted votes, no decoder or prior", counted, n_pairs)
+@dataclass(frozen=True)
+class Curve(_HeldOut):
+    """Accuracy against comparators on one data set, with the reference lines."""
 
+    n_pairs: Sequence[int]
+    search: str
+    full_rpc_trees: int
+    repeat_full_rpc: bool
+    repeat_up_to: int
+    ablate_at: int
+    time_at: Sequence[int]
 
-def future_work(design: Mapping[str, Any]) -> Iterator[Trial]:
-    """Section 7.2 of the thesis. The first trial of each experiment is its baseline."""
-    n_pairs, trees = design["n_pairs"], design["trees"]
-
-    def selectors(experiment: str, *rows: tuple[str, str, dict[str, Any]]) -> Iterator[Trial]:
-        for method, name, params in rows:
-            yield trial(experiment, method, rpc(trees, name, n_pairs, **params), n_pairs)
-
-    rgs, eda = SEARCHES["RGS"], "EDASelector"
-    yield from _top_k(design)
-    yield from selectors(
-        "Other searches (7.2.2)",
-        ("RGS", rgs, {}),
-        ("Best first", "BestFirstSelector", {}),
-        ("Backward elimination", "BackwardSelector", {}),
-    )
-    yield from selectors(
-        "Conditional EDA (7.2.2.3)", ("EDA", eda, {}), ("Conditional", "ConditionalEDASelector", {})
-    )
-    yield from selectors(
-        "EDA's parameters (7.2.3)",
-        ("20 rounds, best 50 of 100", eda, {}),
-        *((f"{rounds} rounds", eda, {"n_iter": rounds}) for rounds in (5, 80)),
-        *((f"Best {best} of 100", eda, {"n_best": best}) for best in (10, 90)),
-        *((f"Best {n // 2} of {n}", eda, {"n_best": n // 2, "n_samples": n}) for n in (20, 500)),
-    )
-    yield from selectors(
-        "RGS's parameters (7.2.3)",
-        ("2,000 to 3,000 swaps, patience 100", rgs, {}),
-        *((f"{n:,} swaps", rgs, {"min_iter": n, "max_iter": n}) for n in (30, 300, 30_000)),
-        *(
-            (f"Patience {n:,} alone", rgs, {"min_iter": 0, "patience": n, "max_iter": 10**6})
-            for n in (10, 1000)
-        ),
-    )
-    name = "Extremely Randomized Ranking (7.2.5)"
-    yield from selectors(name, ("PR", "RandomSelector", {}))
-    for members, rule in (5, "mean"), (25, "mean"), (25, "majority"):
-        params = {
-            "n_pairs": n_pairs,
-            "n_rankers": members,
-            "n_estimators": trees,
-            "aggregation": rule,
-        }
-        yield trial(
-            name, f"{members} members, {rule}", spec("ExtremelyRandomizedRanker", **params), n_pairs
+    def scores(self) -> list[Job]:
+        if self.ablate_at and self.ablate_at not in self.n_pairs:
+            raise InputError(f"beyond.curves.{self.name}: ablate_at must be one of n_pairs.")
+        removals = list(self._ablation()) if self.ablate_at else []
+        first, later = (
+            [*self._trials(self.n_pairs, is_first), *removals] for is_first in (True, False)
         )
-    yield from _tree_budget(design)
-    links = design["n_labels"] - 1
-    for method, name in ("PR", "RandomSelector"), ("Chain", "ChainSelector"):
-        yield trial("Mean-order chain (7.2.7)", method, rpc(trees, name, links), links)
-    yield from selectors(
-        "Support-weighted PR (7.2.8)",
-        ("PR without full coverage", "RandomSelector", {"full_coverage": False}),
-        ("Weighted by support", "WeightedRandomSelector", {}),
-    )
+        if first == later or len(self._draws) == 1:
+            return [self._job(self.name, self._draws, first)]
+        repeats = self._job(f"{self.name}-repeats", self._draws[1:], later)
+        return [self._job(self.name, range(1), first), repeats]
+
+    def timings(self) -> Job:
+        trials = (t for t in self._trials(self.time_at, True) if t.method not in (TRUTH, MEAN))
+        return self._job(self.name, range(1), trials, timed=True)
+
+    def _trials(self, sizes: Sequence[int], first_split: bool) -> Iterator[Trial]:
+        yield Trial(CURVE, MEAN, spec("MeanOrderRanker"))
+        yield Trial(CURVE, PRIOR, spec("HodgeRanker"))
+        yield Trial(CURVE, FOREST, spec(FOREST))
+        if self.source in ("sparse", "tribes"):
+            yield Trial(CURVE, TRUTH, None)
+        if first_split or self.repeat_full_rpc:
+            yield Trial(CURVE, FULL, rpc(self.full_rpc_trees or self.trees))
+        selector = {"RGS": _RGS, "EGS": "GreedySelector"}[self.search]
+        for n_pairs in sizes:
+            if first_split or n_pairs <= (self.repeat_up_to or n_pairs):
+                yield Trial(CURVE, TRIMMED, spec(TRIMMED, n_pairs=n_pairs), n_pairs)
+                yield Trial(CURVE, self.search, rpc(self.trees, selector, n_pairs), n_pairs)
+
+    def _ablation(self) -> Iterator[Trial]:
+        """`TrimmedRanker` with one part taken out. On complete rankings two parts do nothing."""
+        n_pairs = self.ablate_at
+        without: dict[str, dict[str, Any]] = {
+            "Mean order as the prior": {"prior": "mean"},
+            "Random pairs": {"selector": spec(f"selection.{_RANDOM}", n_pairs=n_pairs)},
+            "Wins, not graded outcomes": {"graded": 0},
+            "No imputed outcomes": {"impute": False},
+        }
+        for method, params in without.items():
+            if not (self.source == "omib" and params.keys() & {"prior", "impute"}):
+                yield Trial(ABLATION, method, spec(TRIMMED, n_pairs=n_pairs, **params), n_pairs)
+        trees = spec("trees.ExtraTrees", n_estimators=self.trees)
+        counted = spec(
+            "study.evaluate.counted_votes.CountedVotes", n_pairs=n_pairs, comparator=trees
+        )
+        yield Trial(ABLATION, "Counted votes, no decoder or prior", counted, n_pairs)
 
 
-def _top_k(design: Mapping[str, Any]) -> Iterator[Trial]:
-    cut = [["top", design["top_k"]]] if design["top_k"] else []
-    readings = {
-        "Unranked is unknown": None,
-        "Unranked tie last": "keep",
-        "Unranked last, by label": "label",
-    }
-    n_pairs, lists = design["n_pairs"], f"top-{design['top_k']} lists" if cut else "lists as given"
-    rankers = {
-        "RGS": rpc(design["trees"], SEARCHES["RGS"], n_pairs),
-        TRIMMED: spec(TRIMMED, n_pairs=n_pairs),
-    }
-    for name, estimator in rankers.items():
-        for method, ties in readings.items():
-            changes = cut + ([["unranked last", ties]] if ties else [])
-            yield trial(f"{name}, {lists} (7.2.1)", method, estimator, n_pairs, changes)
+@dataclass(frozen=True)
+class FutureWork(_HeldOut):
+    """Section 7.2 of the thesis on one data set. An experiment's first trial is its baseline."""
 
+    n_pairs: int
+    n_labels: int
+    top_k: int
+    noise_levels: Sequence[float]
 
-def _tree_budget(design: Mapping[str, Any]) -> Iterator[Trial]:
-    n_pairs = design["n_pairs"]
-    for budget in 40 * n_pairs, 8 * n_pairs:
-        name = f"A budget of {budget:,} trees (7.2.6)"
-        for count in n_pairs, 2 * n_pairs, 8 * n_pairs:
-            estimator = rpc(budget // count, SEARCHES["RGS"], count)
-            yield trial(name, f"RGS, M = {budget // count}", estimator, count)
-        yield trial(name, f"{TRIMMED}, its own split", spec(TRIMMED, tree_budget=budget))
+    def scores(self) -> Job:
+        trials = [*self._top_k(), *self._searches(), *self._ensembles(), *self._plain_rules()]
+        return self._job(f"future-{self.name}", self._draws, trials)
 
+    def noisy_scores(self) -> Job:
+        """Section 7.2.4: the same methods as the training rows get worse."""
+        methods = [
+            (TRIMMED, spec(TRIMMED, n_pairs=self.n_pairs), self.n_pairs),
+            ("RGS", rpc(self.trees, _RGS, self.n_pairs), self.n_pairs),
+            (FULL, rpc(self.trees), 0),
+            (FOREST, spec(FOREST), 0),
+            (PRIOR, spec("HodgeRanker"), 0),
+        ]
+        kinds = "feature noise", "shuffled labels", "missing labels"
+        trials = (
+            Trial(kind, *method, [(kind, level)], float(level))
+            for kind, level, method in product(kinds, self.noise_levels, methods)
+        )
+        return self._job(f"noise-{self.name}", self._draws, trials)
 
-def noise(design: Mapping[str, Any]) -> Iterator[Trial]:
-    """Section 7.2.4: the same methods as the training rows get worse."""
-    n_pairs, trees = design["n_pairs"], design["trees"]
-    methods = {
-        TRIMMED: (spec(TRIMMED, n_pairs=n_pairs), n_pairs),
-        "RGS": (rpc(trees, SEARCHES["RGS"], n_pairs), n_pairs),
-        FULL: (rpc(trees), 0),
-        FOREST: (spec(FOREST), 0),
-        PRIOR: (spec("HodgeRanker"), 0),
-    }
-    for kind in "feature noise", "shuffled labels", "missing labels":
-        for level in design["noise_levels"]:
-            for method, (estimator, count) in methods.items():
-                yield trial(kind, method, estimator, count, [[kind, level]]) | {
-                    "level": float(level)
-                }
+    def _selectors(self, experiment: str, *rows: tuple[str, str, Options]) -> Iterator[Trial]:
+        for method, name, params in rows:
+            yield Trial(
+                experiment, method, rpc(self.trees, name, self.n_pairs, **params), self.n_pairs
+            )
+
+    def _top_k(self) -> Iterator[Trial]:
+        cut: list[tuple[str, Any]] = [("top", self.top_k)] if self.top_k else []
+        lists = f"top-{self.top_k} lists" if cut else "lists as given"
+        readings = {
+            "Unranked is unknown": cut,
+            "Unranked tie last": [*cut, ("unranked last", "keep")],
+            "Unranked last, by label": [*cut, ("unranked last", "label")],
+        }
+        n_pairs = self.n_pairs
+        rankers = {"RGS": rpc(self.trees, _RGS, n_pairs), TRIMMED: spec(TRIMMED, n_pairs=n_pairs)}
+        for (name, estimator), (method, changes) in product(rankers.items(), readings.items()):
+            yield Trial(f"{name}, {lists} (7.2.1)", method, estimator, n_pairs, changes)
+
+    def _searches(self) -> Iterator[Trial]:
+        yield from self._selectors(
+            "Other searches (7.2.2)",
+            ("RGS", _RGS, {}),
+            ("Best first", "BestFirstSelector", {}),
+            ("Backward elimination", "BackwardSelector", {}),
+        )
+        yield from self._selectors(
+            "Conditional EDA (7.2.2.3)",
+            ("EDA", _EDA, {}),
+            ("Conditional", "ConditionalEDASelector", {}),
+        )
+        yield from self._selectors(
+            "EDA's parameters (7.2.3)",
+            ("20 rounds, best 50 of 100", _EDA, {}),
+            *((f"{rounds} rounds", _EDA, {"n_iter": rounds}) for rounds in (5, 80)),
+            *((f"Best {best} of 100", _EDA, {"n_best": best}) for best in (10, 90)),
+            *(
+                (f"Best {n // 2} of {n}", _EDA, {"n_best": n // 2, "n_samples": n})
+                for n in (20, 500)
+            ),
+        )
+        patient = ({"min_iter": 0, "patience": n, "max_iter": 10**6} for n in (10, 1000))
+        yield from self._selectors(
+            "RGS's parameters (7.2.3)",
+            ("2,000 to 3,000 swaps, patience 100", _RGS, {}),
+            *((f"{n:,} swaps", _RGS, {"min_iter": n, "max_iter": n}) for n in (30, 300, 30_000)),
+            *((f"Patience {params['patience']:,} alone", _RGS, params) for params in patient),
+        )
+
+    def _ensembles(self) -> Iterator[Trial]:
+        name, n_pairs = "Extremely Randomized Ranking (7.2.5)", self.n_pairs
+        yield from self._selectors(name, ("PR", _RANDOM, {}))
+        for members, rule in (5, "mean"), (25, "mean"), (25, "majority"):
+            sizes = {"n_pairs": n_pairs, "n_rankers": members, "n_estimators": self.trees}
+            estimator = spec("ExtremelyRandomizedRanker", **sizes, aggregation=rule)
+            yield Trial(name, f"{members} members, {rule}", estimator, n_pairs)
+        for budget in 40 * n_pairs, 8 * n_pairs:
+            name = f"A budget of {budget:,} trees (7.2.6)"
+            for count in n_pairs, 2 * n_pairs, 8 * n_pairs:
+                yield Trial(
+                    name, f"RGS, M = {budget // count}", rpc(budget // count, _RGS, count), count
+                )
+            yield Trial(name, f"{TRIMMED}, its own split", spec(TRIMMED, tree_budget=budget))
+
+    def _plain_rules(self) -> Iterator[Trial]:
+        links = self.n_labels - 1
+        for method, name in ("PR", _RANDOM), ("Chain", "ChainSelector"):
+            yield Trial("Mean-order chain (7.2.7)", method, rpc(self.trees, name, links), links)
+        yield from self._selectors(
+            "Support-weighted PR (7.2.8)",
+            ("PR without full coverage", _RANDOM, {"full_coverage": False}),
+            ("Weighted by support", "WeightedRandomSelector", {}),
+        )

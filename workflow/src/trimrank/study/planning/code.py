@@ -1,30 +1,72 @@
-"""Which library files a job runs, so that Snakemake reruns it when one of them is edited."""
+"""What a job depends on besides other jobs: the library's code, and the content of given files."""
 
 import ast
+import hashlib
+import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib import import_module
 from pathlib import Path
 
-from trimrank.study._layout import PACKAGE
+from trimrank._core.files import write_text
+from trimrank.study._layout import PACKAGE, SCRIPTS
+from trimrank.study.planning.jobs import Item, Job
+
+# These hold no code that decides a result. An experiment's values are compared as params.
+_UNWATCHED = ("trimrank.study.planning.experiments", "trimrank.study.running")
+
+
+def code_of(step: Job | Item) -> list[str]:
+    """A step's script and the library's files that it runs: editing one of them reruns it."""
+    script = SCRIPTS / f"{step.kind if isinstance(step, Item) else step.rule}.py"
+    named = [step.function.__module__] if isinstance(step, Item) else named_code(step)
+    return [str(script), *code_files([*(name for _, name in imports_of(script)), *named])]
+
+
+def named_code(job: Job) -> list[str]:
+    """The library's classes that a job's experiment names."""
+    return re.findall(r"'(trimrank\.[\w.]+)'", repr(job.experiment))
 
 
 def code_files(names: Iterable[str]) -> list[str]:
     """The files that define the dotted `names` and all that they import from the library."""
     found: set[Path] = set()
-    waiting = [_home(name.replace(":", ".")) for name in names]
+    waiting = [*map(_home, names)]
     while waiting:
         file = waiting.pop()
         if file is not None and file not in found:
             found.add(file)
-            waiting.extend(_home(target) for _, target in _imports(file))
+            waiting.extend(_home(target) for _, target in imports_of(file))
     return sorted(map(str, found))
+
+
+def checksum(file: Path) -> str:
+    """SHA-256, in hexadecimal."""
+    with file.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest()
+
+
+def record_contents(jobs: Iterable[Job], folder: str) -> dict[str, str]:
+    """For each job that reads given files, a file of their checksums to depend on instead.
+
+    It gets newer when their content changes and at no other time, whatever their dates and sizes.
+    """
+    records, checksum_once = {}, cache(checksum)
+    for job in jobs:
+        if files := [source for source in job.needs if isinstance(source, Path)]:
+            text = "".join(f"{checksum_once(file)}\n" for file in files)
+            records[job.path] = record = f"{folder}/checksums/{job.rule}/{job.name}.sha256"
+            if not (Path(record).is_file() and Path(record).read_text() == text):
+                write_text(record, text)
+    return records
 
 
 @cache
 def _home(dotted: str) -> Path | None:
     """The file of a module, or of a name in it; a package's re-export is followed to its source."""
     parts = dotted.split(".")
+    if dotted.startswith(_UNWATCHED):
+        return None
     if parts[0] != "trimrank" or len(parts) == 1 or not all(map(str.isidentifier, parts)):
         return None
     base = PACKAGE.joinpath(*parts[1:])
@@ -33,17 +75,17 @@ def _home(dotted: str) -> Path | None:
             return file
     parent = ".".join(parts[:-1])
     module = _home(parent)
-    if len(parts) == 2 or (module is not None and "lazy_names" in dict(_imports(module))):
+    if len(parts) == 2 or (module is not None and "lazy_names" in dict(imports_of(module))):
         homes = import_module(parent)._HOMES
         return _home(f"{parent}.{homes[parts[-1]]}.{parts[-1]}") if parts[-1] in homes else None
     if module is not None and module.name == "__init__.py":
-        target = dict(_imports(module)).get(parts[-1], dotted)
+        target = dict(imports_of(module)).get(parts[-1], dotted)
         return module if target == dotted else _home(target)
     return module
 
 
 @cache
-def _imports(file: Path) -> tuple[tuple[str, str], ...]:
+def imports_of(file: Path) -> tuple[tuple[str, str], ...]:
     """(local name, dotted name) of everything that `file` imports."""
     return tuple(_walk_imports(ast.parse(file.read_bytes())))
 

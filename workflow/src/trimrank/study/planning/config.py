@@ -12,20 +12,21 @@ import yaml
 from jsonschema import Draft202012Validator, ValidationError
 from jsonschema.exceptions import best_match
 
+from trimrank._core.errors import InputError
 from trimrank.study._layout import SCHEMAS
 
-# Each is a section of the config, a schema, and a package here with `plan(section, context)`.
-PARTS = ("thesis", "trimming", "poster", "aggregation", "beyond", "own", "speed")
+# The sections of a config: each has a schema, and an entry in `plan.PARTS`.
+PARTS = sorted({file.name.partition(".")[0] for file in SCHEMAS.glob("*.schema.yaml")} - {"config"})
 
 
 def check_config(given: Mapping[str, Any], source: str = "config") -> dict[str, Any]:
-    """The config with its defaults, or a ValueError that names `source` and the key."""
+    """The config with its defaults, or an InputError that names `source` and the key."""
     schema = copy.deepcopy(_schema("config"))
     schema["properties"] |= {part: {} for part in PARTS}
     config = _checked(given, schema, source, [])
     parts = [part for part in PARTS if part in config]
     if not parts:
-        raise ValueError(
+        raise InputError(
             f"{source} asks for nothing. Add one of these sections: {', '.join(PARTS)}."
         )
     for part in parts:
@@ -57,7 +58,7 @@ def _checked(given: Any, schema: dict[str, Any], source: str, place: list[str]) 
     error = best_match([e for e in errors if e.validator == "additionalProperties"] or errors)
     if error is not None:
         where = ".".join(map(str, [*place, *error.absolute_path]))
-        raise ValueError(f"{source}{f', {where}' if where else ''}: {_explain(error)}")
+        raise InputError(f"{source}{f', {where}' if where else ''}: {_explain(error)}")
     return _with_defaults(copy.deepcopy(given), schema, schema)
 
 

@@ -1,99 +1,187 @@
-"""What is compared and how, and the jobs that follow from it."""
+"""What a job computes, as plain values: its rule's `params.experiment`.
+
+A job reruns when its experiment changes, and not when this file is edited. So keep code, and words
+that only readers see, out of it.
+"""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from trimrank.study.planning.jobs import Job
+from trimrank.study.planning.settings import Condition
 
-MAX_FEATURES = ("one", "sqrt", "all")
-
-
-def tries_of(max_features: str, n_features: int) -> int:
-    """K as a count, for one of `MAX_FEATURES`."""
-    return round(n_features ** {"one": 0, "sqrt": 0.5, "all": 1}[max_features])
+Options = Mapping[str, Any]  # keywords for a function or class of the library, which checks them
+Estimator = Mapping[str, Any]  # as in a config: {"class": import path, "params": {...}}
+_NONE: Options = {}
 
 
-class Condition(NamedTuple):
-    """The chance that an object loses each of its labels, and each of its remaining pairs."""
+class NamedData(NamedTuple):
+    """A data set of `sources/named.py`, or else `n_samples` redrawn ones after each other."""
 
-    missing_labels: float = 0.0
-    missing_preferences: float = 0.0
-
-    @property
-    def name(self) -> str:
-        """Such as "complete" or "30% missing labels"."""
-        parts = [
-            f"{100 * share:g}% {field.replace('_', ' ')}"
-            for field, share in self._asdict().items()
-            if share
-        ]
-        return ", ".join(parts) or "complete"
+    source: str
+    options: Options = _NONE
+    seed: int = 0
+    n_samples: int = 0
 
 
-@dataclass(frozen=True)
-class Source:
-    """Data that are quicker to read than to cache.
+class OwnTable(NamedTuple):
+    """A data set of an own study: a file and its reading options, or else a `named` set."""
 
-    `function` ("module:function") is called with `settings` and `inputs`, as that of a job is. It
-    returns an object with the features `X` and with `Y`, `Rankings` or `Preferences`.
-    """
-
-    function: str
-    settings: Mapping[str, Any] = field(default_factory=dict)
-    inputs: Mapping[str, Any] = field(default_factory=dict)
+    name: str
+    options: Options = _NONE
+    named: NamedData | None = None
+    groups: str | bool = True  # a column; True keeps equal ids together, and False nothing
+    folds: str | bool = True  # a column; True takes a named set's own, and False draws them
 
 
-@dataclass(frozen=True)
-class Comparison:
-    """Methods, by name, and the protocol that they share.
+class Split(NamedTuple):
+    """The objects before `test_from` train, and the others test."""
 
-    A method is {"class": import path, "params": {...}}, where a param may be such a mapping too. If
-    it also has "conditions", a list of their names, it runs only under those.
-    """
-
-    methods: Mapping[str, Mapping[str, Any]]
+    dataset: str
+    test_from: int
     seed: int
-    conditions: Sequence[Condition] = (Condition(),)
-    folds: int = 10
+    n_samples: int = 0
+
+
+class Slice(NamedTuple):
+    """The columns that pick one experiment out of the scores. The defaults are the standard one."""
+
+    dataset: str
+    train_size: int | None
+    n_trees: int
+    selector: str = "rgs"
+    min_support: int = 1
+    selection_ties: str = "reverse_label"
+    tie_order: str = "reverse_label"
+    voting: str = "soft"
+    comparator: str = "trees"
+    with_id: bool = True
+    max_features: str = "sqrt"
+    min_split: int = 2
+
+
+class Search(NamedTuple):
+    """`repeats` sets of pairs for each of `n_pairs`, from each of `train_sizes` first objects."""
+
+    dataset: str
+    selector: str
+    n_pairs: Sequence[int]
+    repeats: int
+    seed: int
+    min_support: int = 1
+    selection_ties: str = "reverse_label"
+    options: Options = _NONE
+    train_sizes: Sequence[int] = ()
+
+
+class Forests(NamedTuple):
+    """Every pair's trees, grown once for all (n_min, M). Only those `kept` keep each pair's votes."""
+
+    seed: int
+    forest_sizes: Sequence[int]
+    kept: Sequence[tuple[int, int]] = ()
+    min_splits: Sequence[int] = (2,)
+    max_features: str = "sqrt"
+    with_id: bool = True
+
+
+class Training(NamedTuple):
+    split: Split
+    train_sizes: Sequence[int]
+    forests: Forests
+
+
+class Scoring(NamedTuple):
+    split: Split
+    tie_orders: Sequence[str]
+
+
+class Resampling(NamedTuple):
+    """All stages again, on `folds` or else on the split's samples. No `searches` is full RPC."""
+
+    split: Split
+    n_trees: int
+    searches: Sequence[Search] = ()
+    folds: int = 0
+
+
+class Costs(NamedTuple):
+    """The time of each search, and of training its pairs under each of `settings`."""
+
+    split: Split
+    settings: Sequence[Slice]
+    searches: Sequence[Search]
+
+
+class Method(NamedTuple):
+    """An estimator under its name in the scores, and the conditions that it meets (None is all)."""
+
+    name: str
+    estimator: Estimator
+    conditions: Sequence[Condition] | None = None
+
+
+class CrossValidation(NamedTuple):
+    """`methods` on the named `sets`, or else on the job's converted file."""
+
+    methods: Sequence[Method]
+    seed: int
+    folds: int
+    sets: Sequence[NamedData] = ()
     repeats: int = 1
+    conditions: Sequence[Condition] = (Condition(),)
+    metrics: Sequence[str] = ("spearman", "kendall", "rank_loss")
+    large_folds: int | None = None  # a set of 5,000 rows or more runs only these first folds
+    n_pairs: Sequence[int] = ()  # each method runs with each of these numbers of comparators
+    shard: tuple[int, int] = (0, 1)  # (k, n) is every nth fold from the kth
+    import_from: Sequence[str] = ()  # the folders of a user's classes
 
-    def scores(self, name: str, dataset: str, data: Job | Source, **options: Any) -> Job:
-        """The job that writes `scores/<name>.parquet`.
 
-        Options: `columns`, constants to add to each row; `watch`, files whose change reruns the
-        job; and a job's `threads`, `memory_mb` and `minutes`.
-        """
-        return self._job("evaluate", name, dataset, data, **options)
+class Trial(NamedTuple):
+    """One fit. `changes` spoil the training rows; no estimator means the generating model."""
 
-    def timings(self, name: str, dataset: str, data: Job | Source, **options: Any) -> Job:
-        """Like `scores`, for the CPU time (fit_seconds, predict_seconds) of the first fold."""
-        return self._job("measure", name, dataset, data, **options)
+    experiment: str
+    method: str
+    estimator: Estimator | None
+    n_pairs: int = 0
+    changes: Sequence[tuple[str, Any]] = ()
+    level: float | None = None
 
-    def _job(
-        self,
-        stage: str,
-        name: str,
-        dataset: str,
-        data: Job | Source,
-        columns: Mapping[str, Any] | None = None,
-        watch: Sequence[Any] = (),
-        **resources: int,
-    ) -> Job:
-        if isinstance(data, Job):
-            data = Source("trimrank.study.sources.stored:load_dataset", inputs={"path": data})
-        settings = {
-            "dataset": dataset,
-            "reader": data.function,
-            "reader_settings": data.settings,
-            "columns": columns or {},
-            "methods": self.methods,
-            "conditions": [list(condition) for condition in self.conditions],
-            "seed": self.seed,
-            "folds": self.folds,
-            "repeats": self.repeats,
-            "timed": stage == "measure",
-        }
-        inputs = {**data.inputs, "watch": list(watch)}
-        function = "trimrank.study.evaluate.loop:run_job"
-        return Job(stage, name, function, settings, inputs, **resources)
+
+class HoldOut(NamedTuple):
+    """`trials` on the last `n_test` objects of each of the numbered draws `splits`."""
+
+    dataset: str
+    data: NamedData
+    n_test: int
+    splits: Sequence[int]
+    trials: Sequence[Trial]
+    timed: bool = False
+
+
+class NetworkFolds(NamedTuple):
+    """`methods` on the thesis's folds (Hiard 2012, Appendix C)."""
+
+    dataset: str
+    folds: int
+    seed: int
+    methods: Sequence[Method]
+
+
+class RandomMatrices(NamedTuple):
+    sizes: Sequence[int]
+    n_matrices: int
+    exact_labels: int
+    seed: int
+
+
+class Lolib(NamedTuple):
+    effort: float
+    seed: int
+
+
+class Benchmark(NamedTuple):
+    name: str
+    seed: int
+    train_sizes: Mapping[str, int]
+    n_pairs: Sequence[int]
+    with_peer: bool = False

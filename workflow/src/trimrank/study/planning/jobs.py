@@ -1,43 +1,42 @@
-"""What a study is made of: items to show, and the jobs that they need.
+"""What a study is made of: items to show, and the jobs that they need."""
 
-A job or item names a function as "module:function", so planning imports no heavy library. The
-function is called with `settings` and `inputs` as keywords, and `n_jobs` if it takes that. Inputs
-arrive as: a DataFrame for a job that wrote a table (a list of such jobs is concatenated), the raw
-data folder for `raw_data`, and a Path for other jobs and for files.
-"""
-
-import json
-import re
-from collections.abc import Iterable, Iterator, Mapping
+import csv
+import inspect
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-# stage: (folder, suffix). A function returns a DataFrame for parquet, a dict of arrays for npz.
-STAGES = {
-    "fetch": ("raw", "json"),
-    "convert": ("data", "npz"),
-    "describe": ("statistics", "parquet"),
-    "select": ("pairs", "npz"),
-    "train": ("votes", "npz"),
-    "evaluate": ("scores", "parquet"),
-    "measure": ("timings", "parquet"),
-    "check": ("checks", "parquet"),
+from trimrank.study._layout import RESOURCES
+
+# The file that each rule of workflow/rules writes for a job or an item of some name.
+OUTPUTS = {
+    "fetch": ["raw/{}.json"],
+    **dict.fromkeys(["convert", "read_table"], ("data/{}.npz",)),
+    **dict.fromkeys(["describe", "describe_omib", "illustrate"], ("statistics/{}.parquet",)),
+    "select": ["pairs/{}.npz"],
+    "train": ["votes/{}.npz"],
+    **dict.fromkeys(["score_sets", "score_grid", "resample"], ("scores/{}.parquet",)),
+    **dict.fromkeys(["evaluate", "aggregate"], ("scores/{}.parquet",)),
+    **dict.fromkeys(["measure", "time_speed_ups", "benchmark"], ("timings/{}.parquet",)),
+    **dict.fromkeys(["time_rankers", "time_aggregators"], ("timings/{}.parquet",)),
+    "check": ["checks/{}.parquet"],
+    "table": ["tables/{}.csv", "tables/{}.md", "tables/{}.tex", "tables/{}.html"],
+    "figure": ["figures/{}.png", "figures/{}.pdf"],
 }
-RESULT_STAGES = ("describe", "evaluate", "measure")  # all that tables and figures are drawn from
-ALL_CORES = 16  # Snakemake lowers this to --cores
-FORMATS = {"table": ("csv", "md", "tex", "html"), "figure": ("png", "pdf")}
+RESULT_FOLDERS = ("statistics", "scores", "timings")  # all that is published and drawn from
+ALL_CORES = 16  # Snakemake lowers this to --cores; a cluster is asked for all 16
 
 
 @dataclass(frozen=True)
 class Job:
-    """One cached file. `settings` are JSON values; `inputs` are jobs, Paths, or lists of either."""
+    """One cached file: the rule that writes it, one of `experiments.py`, and what it reads."""
 
-    stage: str
+    rule: str
     name: str
-    function: str
-    settings: Mapping[str, Any] = field(default_factory=dict)
-    inputs: Mapping[str, Any] = field(default_factory=dict)
+    experiment: Any = None
+    needs: Sequence["Job | Path"] = ()
     threads: int = 1
     memory_mb: int = 2000
     minutes: int = 30
@@ -45,28 +44,38 @@ class Job:
     @property
     def path(self) -> str:
         """The file, relative to the study's folder."""
-        folder, suffix = STAGES[self.stage]
-        return f"{folder}/{self.name}.{suffix}"
+        return OUTPUTS[self.rule][0].format(self.name)
+
+    @property
+    def folder(self) -> str:
+        return self.path.partition("/")[0]
 
 
 @dataclass(frozen=True)
 class Item:
-    """A table (its function returns a DataFrame) or a figure (a matplotlib Figure)."""
+    """A table, a figure, or a check (rows of the scorecard): `function(**inputs, **settings)`.
+
+    Inputs that are Parquet files arrive as one DataFrame, and all others as Paths.
+    """
 
     kind: str
     number: str
     caption: str
-    function: str
-    settings: Mapping[str, Any] = field(default_factory=dict)
-    inputs: Mapping[str, Any] = field(default_factory=dict)
+    function: Callable[..., Any]
+    inputs: Mapping[str, Any]  # a job, check or Path, or a list of them
+    settings: Mapping[str, Any]
     section: str = "Results"  # its heading in the report
     targets: tuple[str, ...] = ()  # named targets that build it, besides its own name
     notice: str = ""  # a warning that is stamped on every form of it
 
+    def __post_init__(self) -> None:
+        inspect.signature(self.function).bind(**self.inputs, **self.settings)
+
     @property
     def name(self) -> str:
         """Its file name and target, such as "figure-B.17"."""
-        return self.number if self.number == "scorecard" else f"{self.kind}-{self.number}"
+        is_numbered = self.kind != "check" and self.number != "scorecard"
+        return f"{self.kind}-{self.number}" if is_numbered else self.number
 
     @property
     def title(self) -> str:
@@ -76,11 +85,48 @@ class Item:
     @property
     def paths(self) -> list[str]:
         """Its files, relative to the study's folder."""
-        return [f"{self.kind}s/{self.name}.{suffix}" for suffix in FORMATS[self.kind]]
+        return [pattern.format(self.name) for pattern in OUTPUTS[self.kind]]
+
+    @property
+    def path(self) -> str:
+        return self.paths[0]
+
+    @property
+    def needs(self) -> list[Any]:
+        return [source for given in self.inputs.values() for source in listed(given)]
 
 
 @dataclass(frozen=True)
-class Context:
+class Section:
+    """A heading of the report, which makes its items. Arguments that hold jobs or Paths are inputs."""
+
+    heading: str = "Results"
+    targets: tuple[str, ...] = ()
+    notice: str = ""
+    shared: Mapping[str, Any] = field(default_factory=dict)  # arguments of every item
+
+    def table(self, number: str, caption: str, function: Any, /, **arguments: Any) -> Item:
+        return self.item("table", number, caption, function, **arguments)
+
+    def figure(self, number: str, caption: str, function: Any, /, **arguments: Any) -> Item:
+        return self.item("figure", number, caption, function, **arguments)
+
+    def item(self, kind: str, number: str, caption: str, function: Any, /, **given: Any) -> Item:
+        inputs: dict[str, Any] = {}
+        settings: dict[str, Any] = {}
+        for key, value in {**self.shared, **given}.items():
+            is_input = any(isinstance(entry, Job | Item | Path) for entry in listed(value))
+            (inputs if is_input else settings)[key] = value
+        place = self.heading, self.targets, self.notice
+        return Item(kind, number, caption, function, inputs, settings, *place)
+
+
+def check(name: str, function: Callable[..., Any], /, **arguments: Any) -> Item:
+    """Rows of the scorecard."""
+    return Section().item("check", name, "", function, **arguments)
+
+
+class Context(NamedTuple):
     """The top of the config, which every part of a study shares."""
 
     seed: int
@@ -89,38 +135,46 @@ class Context:
     stored: Path | None = None  # published results, which stand in for raw data
 
 
-def raw_data(source: str) -> Job:
-    """The input that stands for a source in resources/raw-data.csv, present and verified."""
-    return Job("fetch", source, "trimrank.study.sources.raw:fetch", {"source": source}, minutes=10)
+def raw_data(source: str) -> list[Job]:
+    """The job that fetches a named set's files; none for a generated or bundled one."""
+    if source in ("omib", "sparse", "tribes") or source.startswith("sklearn-"):
+        return []
+    prefixes = {"movielens": "ml-100k", "sushi": "sushi3", "plr-": "plr"}
+    name = next((raw for prefix, raw in prefixes.items() if source.startswith(prefix)), source)
+    files = {row["source"] for row in read_resource("raw-data.csv")}
+    name = name if name in files else "kebi"
+    return [Job("fetch", name, [r for r in read_resource("raw-data.csv") if r["source"] == name])]
 
 
-def sources(step: Job | Item) -> Iterator[Job | Path]:
-    """Every input of `step`."""
-    for value in step.inputs.values():
-        yield from value if isinstance(value, list | tuple) else [value]
+@cache
+def read_resource(name: str) -> list[dict[str, str]]:
+    """The rows of a table in resources/, as text."""
+    with (RESOURCES / name).open(encoding="utf-8-sig", newline="") as table:
+        return list(csv.DictReader(table))
 
 
-def named_code(step: Job | Item) -> list[str]:
-    """The library's classes and functions that the settings of `step` name."""
-    return re.findall(r'"(trimrank\.[\w.:]+)"', json.dumps(step.settings))
+def listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
 
 
-def upstream(steps: Iterable[Job | Item], skipped: Iterable[str] = ()) -> list[Job]:
-    """The jobs among `steps` and all that they need, in an order in which they can run.
+def merge_jobs(groups: Iterable[Iterable[Job]]) -> list[Job]:
+    """The jobs of all groups, each once."""
+    return list({job.path: job for group in groups for job in group}.values())
 
-    Jobs of the `skipped` stages are left out, with what only they need.
-    """
+
+def upstream(
+    steps: Iterable[Job | Item], is_skipped: Callable[[Job], bool] = lambda job: False
+) -> list[Job]:
+    """The jobs among `steps` and all that they need, in an order in which they can run."""
     found: dict[str, Job] = {}
 
     def visit(step: Job | Item | Path) -> None:
-        if isinstance(step, Path):
+        if isinstance(step, Path) or (isinstance(step, Job) and is_skipped(step)):
             return
-        if isinstance(step, Job) and (step.stage in skipped or step.path in found):
-            known = found.get(step.path, step)
-            if known is not step and _identity(known) != _identity(step):
-                raise ValueError(f"Two different jobs would both write {step.path}.")
+        if isinstance(step, Job) and step.path in found:
+            assert found[step.path] == step, f"Two different jobs would both write {step.path}."
             return
-        for source in sources(step):
+        for source in step.needs:
             visit(source)
         if isinstance(step, Job):
             found[step.path] = step
@@ -128,7 +182,3 @@ def upstream(steps: Iterable[Job | Item], skipped: Iterable[str] = ()) -> list[J
     for step in steps:
         visit(step)
     return list(found.values())
-
-
-def _identity(job: Job) -> tuple[Any, ...]:
-    return job.function, job.settings, [getattr(source, "path", source) for source in sources(job)]

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from trimrank.study.planning.experiments import Condition
+from trimrank.study.planning.experiments import Method
+from trimrank.study.planning.settings import Condition
 
 BUNDLED = "sklearn-"
 SMP = "SMP-Rank"
@@ -11,27 +12,26 @@ OTHERS = ("Mean order", "Lin-LL with intercept", "Lin-PL with intercept")
 CONDITIONS = (Condition(), Condition(0.3), Condition(0.6), Condition(missing_preferences=0.3))
 
 
-def methods(svm_rows: int) -> dict[str, dict[str, Any]]:
+def methods(svm_rows: int) -> list[Method]:
     """`COMPARED` and `OTHERS`. As in the poster, only PW and SMP-Rank meet missing preferences."""
 
-    def on_rankings(name: str, **params: Any) -> dict[str, Any]:
-        conditions = [c.name for c in CONDITIONS if not c.missing_preferences]
-        return {"class": f"trimrank.{name}", "params": params, "conditions": conditions}
+    def method(name: str, ranker: str, **params: Any) -> Method:
+        conditions = CONDITIONS if name in ("PW", SMP) else CONDITIONS[:-1]
+        return Method(name, {"class": f"trimrank.{ranker}", "params": params}, conditions)
 
     # Without a seed of its own, each pair's SVM gets one from the ranker, and so its own sample.
     params = {"max_rows": svm_rows, "random_state": None}
     svm = {"class": "trimrank.study.evaluate.svm.CappedSVM", "params": params}
-    specs = [
-        on_rankings("NearestNeighborRanker"),
-        on_rankings("PlackettLuceNeighborsRanker"),
-        on_rankings("MallowsNeighborsRanker"),
+    return [
+        method("1-NN", "NearestNeighborRanker"),
+        method("IB-PL", "PlackettLuceNeighborsRanker"),
+        method("IB-Mal", "MallowsNeighborsRanker"),
         # The poster does not say so, but its numbers are those of models without intercepts.
-        on_rankings("LogLinearRanker", fit_intercept=False),
-        on_rankings("PlackettLuceRanker", fit_intercept=False),
-        {"class": "trimrank.PairwiseRanker", "params": {"comparator": svm, "aggregation": "tough"}},
-        {"class": "trimrank.SMPRanker", "params": {"aggregation": "tough"}},
-        on_rankings("MeanOrderRanker"),
-        on_rankings("LogLinearRanker"),
-        on_rankings("PlackettLuceRanker"),
+        method("Lin-LL", "LogLinearRanker", fit_intercept=False),
+        method("Lin-PL", "PlackettLuceRanker", fit_intercept=False),
+        method("PW", "PairwiseRanker", comparator=svm, aggregation="tough"),
+        method(SMP, "SMPRanker", aggregation="tough"),
+        method("Mean order", "MeanOrderRanker"),
+        method("Lin-LL with intercept", "LogLinearRanker"),
+        method("Lin-PL with intercept", "PlackettLuceRanker"),
     ]
-    return dict(zip(COMPARED + OTHERS, specs, strict=True))

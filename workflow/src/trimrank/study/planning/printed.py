@@ -3,11 +3,10 @@
 In the file, `place` is a table or section, and `step` the position of T in Table 5.4.
 """
 
-import csv
-from functools import cache
 from typing import Any
 
 from trimrank.study._layout import RESOURCES
+from trimrank.study.planning.jobs import read_resource
 
 PAPER = "Hiard (2012)"
 PRINTED = RESOURCES / "thesis-printed.csv"
@@ -30,18 +29,16 @@ EXPERIMENTS: dict[str, tuple[str, dict[str, Any]]] = {
 }
 
 
-@cache
-def printed_rows() -> list[dict[str, str]]:
-    """The file's rows, as text."""
-    with PRINTED.open(encoding="utf-8") as table:
-        return list(csv.DictReader(table))
+def printed_wins() -> dict[str, float]:
+    """The percentage of the grid at which soft votes win, by data set."""
+    rows = read_resource(PRINTED.name)
+    return {row["dataset"]: float(row["value"]) for row in rows if row["what"] == "soft_wins"}
 
 
 def experiments_of(place: str, dataset: str) -> list[dict[str, Any]]:
     """The departures from the standard experiment that a table's cells need."""
-    names = [
-        row["what"] for row in printed_rows() if (row["place"], row["dataset"]) == (place, dataset)
-    ]
+    rows = read_resource(PRINTED.name)
+    names = [row["what"] for row in rows if (row["place"], row["dataset"]) == (place, dataset)]
     names += ["pr"] * (place in RELATIVE_TO_PR and bool(names))
     return [EXPERIMENTS[name][1] for name in dict.fromkeys(names) if name in EXPERIMENTS]
 
@@ -50,7 +47,7 @@ def printed_scores(dataset: str, changes: dict[str, Any]) -> list[tuple[int, flo
     """(step, score) of an experiment, where the thesis prints any."""
     return [
         (int(row["step"]), float(row["value"]))
-        for row in printed_rows()
+        for row in read_resource(PRINTED.name)
         if (row["dataset"], row["kind"]) == (dataset, "score")
         and row["what"] in EXPERIMENTS
         and EXPERIMENTS[row["what"]][1] == changes

@@ -1,61 +1,105 @@
-"""The thesis's four data sets (Tables 5.2 and 5.4), and tiny stand-ins for them."""
+"""The thesis's four data sets (Tables 5.2 and 5.4), and its jobs beyond those on one split."""
 
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from trimrank.study.planning.jobs import Context
-from trimrank.study.planning.trimming import Design
+from trimrank.study.planning.experiments import (
+    Costs,
+    Method,
+    NamedData,
+    NetworkFolds,
+    Options,
+    Resampling,
+)
+from trimrank.study.planning.jobs import Context, Job, merge_jobs
+from trimrank.study.planning.settings import MAX_FEATURES
+from trimrank.study.planning.trimming import TrimmingJobs
 
 TITLES = {"omib": "OMIB", "sushi_0": "Sushi_0", "sushi_3": "Sushi_3", "movielens": "MovieLens"}
-STAND_IN_NOTICE = "Generated stand-in data: not a result."
+PARAMETERS = ("train_size", "max_features", "min_split", "n_trees")
 _SMALL = [5, 10, 20, 40, 80, 150, 300]
-_SUSHI = {"train_sizes": [*_SMALL, 450], "n_pairs": [10, 20, 50, 100, 200, 400, 1000]}
-_REAL: dict[str, dict[str, Any]] = {
-    "omib": {
-        "title": "OMIB (re-simulated)",
-        "train_sizes": [*_SMALL, 600, 1200, 2500, 5000, 10_000],
-        "n_pairs": [3, 5, 10, 20, 30],
-    },
-    "sushi_0": {"title": "Sushi_0 (redrawn)", **_SUSHI},
-    "sushi_3": {"title": "Sushi_3 (redrawn)", **_SUSHI},
-    "movielens": {
-        "title": "MovieLens",
-        "train_sizes": [*_SMALL, 500, 800],
-        "n_pairs": [41, 132, 841, 1682, 3364, 5436, 17_503, 68_983],
-        "large": True,
-    },
+_SUSHI = [*_SMALL, 450], [10, 20, 50, 100, 200, 400, 1000]
+# Each set's title, numbers of training objects and values of T.
+_SETS = {
+    "omib": ("OMIB (re-simulated)", [*_SMALL, 600, 1200, 2500, 5000, 10_000], [3, 5, 10, 20, 30]),
+    "sushi_0": ("Sushi_0 (redrawn)", *_SUSHI),
+    "sushi_3": ("Sushi_3 (redrawn)", *_SUSHI),
+    "movielens": ("MovieLens", [*_SMALL, 500, 800], [41, 132, 841, 1682, 3364, 5436, 17503, 68983]),
 }
+_NETWORK_RPC_TREES = 100  # Appendix C.4
 
 
-def designs(section: dict[str, Any], context: Context) -> dict[str, Design]:
-    """Each data set's design, by name."""
-    found: dict[str, Design] = {}
-    for name, real in _REAL.items():
-        about = _about(name)
-        if section["stand_ins"]:
-            about |= _stand_in(name, len(real["n_pairs"]), len(found))
-        found[name] = Design(name, about, section, context)
+@dataclass(frozen=True)
+class ThesisJobs(TrimmingJobs):
+    """The fields are the keys of the config's section `thesis`."""
+
+    folds: int = 10
+    sushi_samples: int = 20
+    sample_repeats: int = 20
+    lrann: Options = field(default_factory=dict)
+    stand_ins: bool = False
+
+    def all_settings(self, selector: str) -> list[Job]:
+        """A selector's scores under every setting that changes one parameter."""
+        return merge_jobs(self.scores(self.slice(selector=selector), p) for p in PARAMETERS)
+
+    def redrawn(self) -> tuple[Job, Job]:
+        """The statistics and the scores of the tables' experiments, on redrawn samples."""
+        source = self.source._replace(n_samples=self.sushi_samples)
+        samples = replace(self.data, name=f"{self.name}-samples", experiment=source)
+        split = self.split._replace(n_samples=self.sushi_samples)
+        slices = [self.slice(selector=name) for name in ("pr", "eda", "rgs", "support")]
+        searches = [
+            self.search(s, self.sample_repeats) for s in [*slices, self.slice(min_support=0)]
+        ]
+        return (
+            Job("describe", samples.name, split, [samples]),
+            Job("resample", samples.name, Resampling(split, self.n_trees, searches), [samples]),
+        )
+
+    def rgs_on_folds(self) -> Job:
+        resampling = Resampling(self.split, self.n_trees, [self.search(self.slice())], self.folds)
+        return self.job("resample", "folds", resampling)
+
+    def network_and_rpc(self) -> list[Job]:
+        """LRANN and full RPC, on the same folds."""
+        lrann = Method("LRANN", {"class": "trimrank.LRANNRanker", "params": self.lrann})
+        methods = [lrann, Method("Mean order", {"class": "trimrank.MeanOrderRanker"})]
+        network = NetworkFolds(self.name, self.folds, self.source.seed, methods)
+        rpc = Resampling(self.split, min(_NETWORK_RPC_TREES, self.n_trees), folds=self.folds)
+        return [
+            self.job("evaluate", "folds-network", network, parallel=True),
+            self.job("resample", "folds-rpc", rpc, parallel=True),
+        ]
+
+    def costs(self) -> Job:
+        """Times of every selector, under the standard trees and with one parameter changed."""
+        values = self.train_sizes, MAX_FEATURES, self.min_splits, self.forest_sizes
+        changes = [{p: v} for p, own in zip(PARAMETERS, values, strict=True) for v in own]
+        settings = list(dict.fromkeys(self.slice(**change) for change in [{}, *changes]))
+        searches = [self.search(self.slice(selector=name), 1) for name in selectors_of(self.name)]
+        return self.job("measure", "costs", Costs(self.split, settings, searches))
+
+    def two_swap_costs(self) -> Job:
+        searches = [self.search(self.slice(selector=name), 1) for name in ("egs", "egs_two")]
+        return self.job("measure", "two-swaps", Costs(self.split, [self.slice()], searches))
+
+
+def thesis_sets(section: dict[str, Any], context: Context) -> dict[str, ThesisJobs]:
+    """Each data set's jobs, by name; with `stand_ins`, on tiny generated data."""
+    found: dict[str, ThesisJobs] = {}
+    for name, (title, train_sizes, n_pairs) in _SETS.items():
+        source, large = NamedData(name, {}, context.seed), name == "movielens"
+        if section.get("stand_ins"):
+            sparse = {} if name == "omib" else {"n_labels": 12 + len(found), "n_ranked": 5}
+            source = NamedData(
+                "sparse" if sparse else name, {"n_objects": 120} | sparse, context.seed
+            )
+            title, large = f"Stand-in for {TITLES[name]}", False
+            train_sizes, n_pairs = [40, 80, 100], list(range(2, 2 + len(n_pairs)))
+        about = name, title, source, train_sizes, n_pairs, large, context.repeats
+        found[name] = ThesisJobs(*about, **section)
     return found
-
-
-def real_design(name: str, context: Context) -> Design:
-    """A data set with its split and values of T, for use outside the thesis's experiments."""
-    return Design(name, _about(name), {}, context)
-
-
-def _about(name: str) -> dict[str, Any]:
-    return {"source": name, "options": {}, "large": False, **_REAL[name]}
-
-
-def _stand_in(name: str, n_values: int, position: int) -> dict[str, Any]:
-    sparse = {"n_labels": 12 + position, "n_ranked": 5}
-    return {
-        "title": f"Stand-in for {TITLES[name]}",
-        "source": "omib" if name == "omib" else "sparse",
-        "options": {"n_objects": 120} | ({} if name == "omib" else sparse),
-        "train_sizes": [40, 80, 100],
-        "n_pairs": list(range(2, 2 + n_values)),
-        "large": False,
-    }
 
 
 def selectors_of(name: str) -> list[str]:

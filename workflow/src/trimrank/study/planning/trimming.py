@@ -1,165 +1,148 @@
 """The jobs of the trimming experiments on one data set.
 
-An experiment is named by the columns of the scores that it fills. `Design.slice` gives those of
-the standard experiment with some changed, and `Design.scores` the jobs that produce such a slice.
+An experiment is named by the columns of the scores that it fills. `slice` gives those of the
+standard experiment with some changed, and `scores` the jobs that produce such a slice.
 """
 
-from collections.abc import Iterable
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import product
 from typing import Any
 
-from trimrank.study.planning.experiments import MAX_FEATURES
-from trimrank.study.planning.jobs import ALL_CORES, Context, Job, raw_data
+from trimrank.study.planning.experiments import (
+    Forests,
+    NamedData,
+    Options,
+    Scoring,
+    Search,
+    Slice,
+    Split,
+    Training,
+)
+from trimrank.study.planning.jobs import ALL_CORES, Job, raw_data
+from trimrank.study.planning.settings import MAX_FEATURES
 
-_RAW_SOURCES = {"movielens": "ml-100k", "sushi_0": "sushi3", "sushi_3": "sushi3"}
 _SLOW_SELECTORS = ("eda", "rgs_long")
 
 
-class Design:
-    """`section` holds the settings of trees and selectors; `about` describes the data set."""
+@dataclass(frozen=True)
+class TrimmingJobs:
+    """A data set with its split and values of T, and the settings of trees and selectors."""
 
-    def __init__(
-        self, name: str, about: dict[str, Any], section: dict[str, Any], context: Context
-    ) -> None:
-        self.name, self.about, self.section, self.context = name, about, section, context
-        self.title: str = about["title"]
-        self.train_size: int = about["train_sizes"][-1]
-        source = about["source"]
-        self.raw = {"raw": raw_data(_RAW_SOURCES[source])} if source in _RAW_SOURCES else {}
-        self.origin = {"source": source, "seed": context.seed, "options": about["options"]}
-        self.data = Job(
-            "convert", name, "trimrank.study.sources.named:convert", self.origin, self.raw
-        )
-        self._threads = ALL_CORES if about["large"] else 1
+    name: str
+    title: str
+    source: NamedData
+    train_sizes: Sequence[int]  # the last is the standard one
+    n_pairs: Sequence[int]
+    large: bool = False
+    repeats: int = 1
+    n_trees: int = 100
+    selectors: Mapping[str, Options] = field(default_factory=dict)
+    min_splits: Sequence[int] = ()
+    forest_sizes: Sequence[int] = ()
+    smaller_eda_repeats: int | None = None
+
+    @property
+    def split(self) -> Split:
+        return Split(self.name, self.train_sizes[-1], self.source.seed)
+
+    @property
+    def data(self) -> Job:
+        return Job("convert", self.name, self.source, raw_data(self.source.source))
 
     @property
     def cut_repeats(self) -> int | None:
         """The repeats of EDA on fewer training objects, if they are fewer than the study's."""
-        most = self.section.get("smaller_eda_repeats")
-        return most if most and self.about["large"] and most < self.context.repeats else None
+        most = self.smaller_eda_repeats
+        return most if most and self.large and most < self.repeats else None
 
-    def slice(self, **changes: Any) -> dict[str, Any]:
-        """The columns that pick out one experiment's tests."""
-        return {
-            **{"dataset": self.name, "selector": "rgs", "min_support": 1},
-            **{"selection_ties": "reverse_label", "tie_order": "reverse_label", "voting": "soft"},
-            **{"comparator": "trees", "with_id": True, "train_size": self.train_size},
-            **{"max_features": "sqrt", "min_split": 2, "n_trees": self.section["n_trees"]},
-            **changes,
-        }
+    def slice(self, **changes: Any) -> Slice:
+        return Slice(self.name, self.train_sizes[-1], self.n_trees)._replace(**changes)
 
-    def scores(self, where: dict[str, Any], varied: str | None = None) -> list[Job]:
-        """The jobs with the tests of `where`, and of all values of the column `varied`."""
-        if where["comparator"] == "perfect":
-            return [self._evaluate(where, "perfect", [])]
-        if not where["with_id"]:
-            return [self._evaluate(where, "no-id", [self.votes("no-id", with_id=False)])]
-        jobs = [self._evaluate(where, "standard", [self.votes("standard")])]
-        if varied == "train_size":
-            votes = [self.grid_votes("sqrt", smaller=True)]
-            jobs.append(self._evaluate(where, "sizes", votes, smaller=True))
-        elif varied == "max_features":
-            votes = [self.grid_votes(k, smaller=False) for k in MAX_FEATURES if k != "sqrt"]
-            jobs.append(self._evaluate(where, "features", votes))
-        elif varied is not None:
-            jobs.append(self._evaluate(where, "trees", [self.grid_votes("sqrt", smaller=False)]))
-        return jobs
+    def job(
+        self, rule: str, label: str, experiment: Any, *needs: Job, parallel: bool = False
+    ) -> Job:
+        """A job that reads this data set."""
+        name, threads = (
+            f"{self.name}-{label}".rstrip("-"),
+            ALL_CORES if parallel and self.large else 1,
+        )
+        return Job(rule, name, experiment, [self.data, *needs], threads, 3000, 90)
 
     def statistics(self) -> Job:
         """Sizes, and the scores of the constant orders."""
-        function = "trimrank.study.sources.describe:describe"
-        return self.job("describe", "", function, {"test_from": self.train_size})
+        return self.job("describe", "", self.split)
 
-    def votes(self, label: str, **changes: Any) -> Job:
-        """Ballots under the standard trees, or with `changes`."""
-        settings = {
-            **{"seed": self.context.seed, "test_from": self.train_size, "with_id": True},
-            **{"train_sizes": [self.train_size], "max_features": "sqrt", "min_splits": [2]},
-            **{"forest_sizes": [self.section["n_trees"]], "kept": [[2, self.section["n_trees"]]]},
-            **changes,
-        }
-        name, function = f"{self.name}-{label}", "trimrank.study.votes.train:train"
-        return Job("train", name, function, settings, {"data": self.data}, self._threads, 3000, 90)
-
-    def grid_votes(self, max_features: str, smaller: bool) -> Job:
-        """Totals for every n_min and M, and ballots where one setting departs from the standard."""
-        min_splits = sorted({2, *self.section["min_splits"]})
-        n_trees = self.section["n_trees"]
-        forest_sizes = sorted({n_trees, *self.section["forest_sizes"]})
-        departures = (max_features != "sqrt") + smaller
-        kept = [
-            [min_split, size]
-            for min_split in min_splits
-            for size in forest_sizes
-            if departures + (min_split != 2) + (size != n_trees) == 1
-        ]
-        return self.votes(
-            f"grid-{max_features}{'-smaller' if smaller else ''}",
-            train_sizes=self._sizes(smaller),
-            max_features=max_features,
-            min_splits=min_splits,
-            forest_sizes=forest_sizes,
-            kept=kept,
-        )
+    def scores(self, where: Slice, varied: str | None = None) -> list[Job]:
+        """The jobs with the tests of `where`, and of all values of the column `varied`."""
+        if where.comparator == "perfect":
+            return [self._score(where, "perfect", [])]
+        if not where.with_id:
+            return [self._score(where, "no-id", [self.votes(with_id=False)])]
+        jobs = [self._score(where, "standard", [self.votes()])]
+        if varied == "train_size":
+            jobs.append(self._score(where, "sizes", [self._grid_votes("sqrt", smaller=True)]))
+        elif varied == "max_features":
+            votes = [self._grid_votes(k, smaller=False) for k in MAX_FEATURES if k != "sqrt"]
+            jobs.append(self._score(where, "features", votes))
+        elif varied is not None:
+            jobs.append(self._score(where, "trees", [self._grid_votes("sqrt", smaller=False)]))
+        return jobs
 
     def grid_scores(self) -> Job:
         """Full RPC at every point of the grid."""
-        votes = [self.grid_votes(k, smaller) for k in MAX_FEATURES for smaller in (False, True)]
-        settings = {"test_from": self.train_size, "seed": self.context.seed}
-        return self.job(
-            "evaluate", "grid", "trimrank.study.votes.score:evaluate_grid", settings, votes=votes
+        votes = [self._grid_votes(k, smaller) for k in MAX_FEATURES for smaller in (False, True)]
+        return self.job("score_grid", "grid", self.split, *votes)
+
+    def votes(self, with_id: bool = True) -> Job:
+        """Every pair's votes under the standard trees."""
+        forests = Forests(self.source.seed, [self.n_trees], [(2, self.n_trees)], with_id=with_id)
+        training = Training(self.split, self._sizes(smaller=False), forests)
+        return self.job("train", "standard" if with_id else "no-id", training, parallel=True)
+
+    def search(self, where: Slice, most_repeats: int | None = None) -> Search:
+        repeats = (
+            1 if where.selector == "support" else min(most_repeats or self.repeats, self.repeats)
+        )
+        search = Search(self.name, where.selector, self.n_pairs, repeats, self.source.seed)
+        return search._replace(
+            min_support=where.min_support,
+            selection_ties=where.selection_ties,
+            options=self.selectors.get(where.selector, {}),
         )
 
-    def search(self, where: dict[str, Any], repeats: int | None = None) -> dict[str, Any]:
-        """What `select_sets` needs to know."""
-        selector = where["selector"]
-        repeats = self.context.repeats if repeats is None else min(repeats, self.context.repeats)
-        return {
-            **{key: where[key] for key in ("selector", "min_support", "selection_ties")},
-            "options": self.section["selectors"].get(selector, {}),
-            "n_pairs": self.about["n_pairs"],
-            "repeats": 1 if selector == "support" else repeats,
-            "seed": self.context.seed,
-        }
+    def _sizes(self, smaller: bool) -> Sequence[int]:
+        return self.train_sizes[:-1] if smaller else self.train_sizes[-1:]
 
-    def job(self, stage: str, label: str, function: str, settings: Any, **inputs: Any) -> Job:
-        """A job whose function takes this data set's name and file."""
-        name = f"{self.name}-{label}".rstrip("-")
-        settings = {"dataset": self.name, **settings}
-        return Job(stage, name, function, settings, {"data": self.data, **inputs}, 1, 3000, 90)
+    def _grid_votes(self, max_features: str, smaller: bool) -> Job:
+        """Totals for every n_min and M, and each pair's votes where one setting is not standard."""
+        min_splits, sizes = (
+            sorted({2, *self.min_splits}),
+            sorted({self.n_trees, *self.forest_sizes}),
+        )
+        kept = [
+            (min_split, size)
+            for min_split, size in product(min_splits, sizes)
+            if (max_features != "sqrt") + smaller + (min_split != 2) + (size != self.n_trees) == 1
+        ]
+        forests = Forests(self.source.seed, sizes, kept, min_splits, max_features)
+        training = Training(self.split, self._sizes(smaller), forests)
+        label = f"grid-{max_features}{'-smaller' * smaller}"
+        return self.job("train", label, training, parallel=True)
 
-    def _sizes(self, smaller: bool) -> list[int]:
-        return self.about["train_sizes"][:-1] if smaller else [self.train_size]
-
-    def _pairs(self, where: dict[str, Any], smaller: bool) -> list[Job]:
+    def _score(self, where: Slice, label: str, votes: list[Job]) -> Job:
+        smaller = label == "sizes"
         search = self.search(
-            where, self.cut_repeats if smaller and where["selector"] == "eda" else None
+            where, self.cut_repeats if smaller and where.selector == "eda" else None
         )
-        search["train_sizes"] = self._sizes(smaller)
-        label = _label(where) + ("-smaller" if smaller else "")
-        shards = {label: search}
-        if self.about["large"] and where["selector"] in _SLOW_SELECTORS and search["repeats"] >= 20:
-            shards = {f"{label}-{t}": search | {"n_pairs": [t]} for t in search["n_pairs"]}
-        function = "trimrank.study.votes.search:select"
-        return [self.job("select", name, function, shard) for name, shard in shards.items()]
-
-    def _evaluate(
-        self, where: dict[str, Any], label: str, votes: list[Job], smaller: bool = False
-    ) -> Job:
-        both = label in ("standard", "no-id", "perfect")
-        settings = {
-            "test_from": self.train_size,
-            "tie_orders": ["reverse_label", "mean"] if both else ["reverse_label"],
-        }
-        function, pairs = "trimrank.study.votes.score:evaluate", self._pairs(where, smaller)
-        name = f"{_label(where)}-{label}"
-        return self.job("evaluate", name, function, settings, pairs=pairs, votes=votes)
-
-
-def _label(where: dict[str, Any]) -> str:
-    ties = "-mean" if where["selection_ties"] == "mean" else ""
-    return f"{where['selector']}-support{where['min_support']}{ties}"
-
-
-def merge_jobs(groups: Iterable[list[Job]]) -> list[Job]:
-    """The jobs of all groups, each once."""
-    return list({job.path: job for group in groups for job in group}.values())
+        search = search._replace(train_sizes=self._sizes(smaller))
+        name = f"{where.selector}-support{where.min_support}"
+        name += "-mean" * (where.selection_ties == "mean")
+        shards = {"": search}
+        if self.large and where.selector in _SLOW_SELECTORS and search.repeats >= 20:
+            shards = {f"-{size}": search._replace(n_pairs=[size]) for size in search.n_pairs}
+        pairs = [self.job("select", name + "-smaller" * smaller + k, s) for k, s in shards.items()]
+        tie_orders = ["reverse_label", *["mean"] * (label in ("standard", "no-id", "perfect"))]
+        return self.job(
+            "score_sets", f"{name}-{label}", Scoring(self.split, tie_orders), *pairs, *votes
+        )

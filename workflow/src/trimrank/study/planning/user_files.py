@@ -6,8 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from trimrank._core.errors import InputError
 from trimrank.study._layout import ROOT
-from trimrank.study.planning.code import _imports
+from trimrank.study.planning.code import imports_of
 
 _EXAMPLE = ("config", "example")
 
@@ -15,19 +16,19 @@ _EXAMPLE = ("config", "example")
 def data_file(path: str, where: str) -> Path:
     """The file at `path`; the shipped example is found from any folder."""
     if "{" in path:
-        raise ValueError(f"{where}: Snakemake takes braces for wildcards. Rename {path}.")
+        raise InputError(f"{where}: Snakemake takes braces for wildcards. Rename {path}.")
     file = Path(path).expanduser()
     if not file.is_file() and file.parts[:2] == _EXAMPLE:
         file = ROOT / file
     if not file.is_file():
-        raise ValueError(f"{where}: there is no file {path}. Paths start at {Path.cwd()}.")
+        raise InputError(f"{where}: there is no file {path}. Paths start at {Path.cwd()}.")
     return file
 
 
 def class_files(spec: Mapping[str, Any]) -> tuple[list[str], list[Path]]:
     """The folders to import a method's classes from, and the source files of the user's own."""
     folders, files = [], set[Path]()
-    for path in _class_paths(spec):
+    for path in class_paths(spec):
         parts = tuple(path.split("."))
         if parts[0] == "trimrank":
             continue
@@ -40,7 +41,7 @@ def class_files(spec: Mapping[str, Any]) -> tuple[list[str], list[Path]]:
     return sorted(set(folders)), sorted(files)
 
 
-def _class_paths(value: Any) -> Iterator[str]:
+def class_paths(value: Any) -> Iterator[str]:
     """Every "class" in a method, nested ones too."""
     if isinstance(value, Mapping):
         if "class" in value:
@@ -48,7 +49,7 @@ def _class_paths(value: Any) -> Iterator[str]:
         value = list(value.values())
     if isinstance(value, list):
         for entry in value:
-            yield from _class_paths(entry)
+            yield from class_paths(entry)
 
 
 def _modules(folder: Path, parts: tuple[str, ...]) -> Iterator[Path]:
@@ -63,7 +64,7 @@ def _follow(folder: Path, parts: tuple[str, ...], found: set[Path]) -> None:
     for file in set(_modules(folder, parts)) - found:
         found.add(file)
         with suppress(SyntaxError):  # the job reports it, with the line
-            for _, name in _imports(file):
+            for _, name in imports_of(file):
                 # A relative import looks the same here, and `from . import x` starts with None.
                 dotted = tuple(name.removeprefix("None.").split("."))
                 _follow(folder, dotted, found)

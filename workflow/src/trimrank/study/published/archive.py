@@ -3,20 +3,20 @@
 import gzip
 import io
 import tarfile
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 from trimrank import __version__
+from trimrank._core.errors import InputError
 from trimrank._core.files import atomic_path
-from trimrank.study.published.manifest import check_files, checksum
+from trimrank.study.planning.code import checksum
+from trimrank.study.published.manifest import check_files
 from trimrank.study.published.provenance import git
 
 SUMS = Path("SHA256SUMS")
 _DATE = 1_700_000_000  # a fixed one, so that the same files give the same bytes
 
 
-def archive(config: Mapping[str, Any], n_jobs: int) -> None:
+def archive() -> None:
     """Pack the tracked and the published files, with a list of their checksums."""
     files = sorted({*_project_files(), *check_files()})
     sums = "".join(f"{checksum(file)}  {file.as_posix()}\n" for file in files)
@@ -40,9 +40,7 @@ def _project_files() -> list[Path]:
     if Path("Snakefile").is_file() and (tracked := git(Path(), "ls-files", "-z")) is not None:
         return [file for file in map(Path, tracked.split("\0")) if file.is_file()]
     if not SUMS.is_file():
-        raise FileNotFoundError(
-            "An archive is made at the top of a checkout or of another archive."
-        )
+        raise InputError("An archive is made at the top of a checkout or of another archive.")
     return [Path(line.partition("  ")[2]) for line in SUMS.read_text("utf-8").splitlines()]
 
 

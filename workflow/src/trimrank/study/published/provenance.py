@@ -1,7 +1,6 @@
 """How a study was run: the code, the machine, the inputs and the time."""
 
 import hashlib
-import json
 import os
 import platform
 import re
@@ -16,14 +15,21 @@ import numpy as np
 import psutil
 from llvmlite.binding import get_host_cpu_name
 
+from trimrank._core.errors import InputError
 from trimrank.study._layout import ROOT
 from trimrank.study.plan import Plan
+from trimrank.study.planning.code import checksum
 from trimrank.study.planning.config import raw_folder
-from trimrank.study.planning.jobs import sources
-from trimrank.study.published.manifest import checksum
+from trimrank.study.planning.jobs import Item
 
 _DONE = re.compile(r"Done in ([\d.]+) s \(([\d.]+) CPU s\)\.\s*$")
 _PAUSE_SECONDS = 60  # a longer gap between jobs parts two runs
+
+
+def run_record(plan: Plan) -> dict[str, Any]:
+    """The code, the machine and the inputs of a study that is run here and now."""
+    about = {"commit": commit(), "packages": packages(), "hardware": hardware()}
+    return about | {"arithmetic": arithmetic(), "inputs": input_checksums(plan)}
 
 
 def git(folder: Path, *arguments: str) -> str | None:
@@ -77,24 +83,24 @@ def input_checksums(plan: Plan) -> dict[str, str]:
     found: dict[str, str] = {}
     folders = raw_folder(plan.config)[0].resolve(), ROOT, Path.cwd()
     for job in plan.needed(plan.shown):
-        if job.stage == "fetch":
-            found |= json.loads(Path(plan.folder, job.path).read_bytes())["sha256"]
-        for file in (s.resolve() for s in sources(job) if isinstance(s, Path)):
+        if job.rule == "fetch":
+            found |= {row["file"]: row["sha256"] for row in job.experiment}
+        for file in (s.resolve() for s in job.needs if isinstance(s, Path)):
             home = next((folder for folder in folders if file.is_relative_to(folder)), file.parent)
             found[file.relative_to(home).as_posix()] = checksum(file)
     return dict(sorted(found.items()))
 
 
-def times(plan: Plan) -> dict[str, Any]:
+def times(plan: Plan, items: list[Item]) -> dict[str, Any]:
     """Seconds by the clock and of CPU, from the logs of the jobs that made the present results."""
-    logs = {job.path: (job.stage, job.name) for job in plan.needed(plan.shown)}
-    logs |= {item.name: (item.kind, item.name) for item in plan.shown}
+    logs = {job.path: (job.rule, job.name) for job in plan.needed(plan.shown)}
+    logs |= {item.name: (item.kind, item.name) for item in items}
     spans, by_job, by_rule = [], {}, Counter[str]()
     for key, (rule, name) in logs.items():
         log = Path(plan.folder, "logs", rule, f"{name}.log")
         done = _DONE.search(log.read_text(encoding="utf-8") if log.exists() else "")
         if done is None:
-            raise ValueError(
+            raise InputError(
                 f"{log} does not say how long its job took. Run it again: --forcerun {rule}."
             )
         spans.append((log.stat().st_mtime - float(done[1]), log.stat().st_mtime))

@@ -1,43 +1,39 @@
 """The `publish` target: a finished study's scores, tables and headline figures, with their record."""
 
 import shutil
-from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import pandas as pd
-
 from trimrank.study.plan import Plan
 from trimrank.study.planning.config import experiment_of
-from trimrank.study.planning.jobs import RESULT_STAGES
-from trimrank.study.published import _provenance as provenance
-from trimrank.study.published.manifest import PUBLISHED, checksums, write_study
+from trimrank.study.published import provenance
+from trimrank.study.published.manifest import PUBLISHED, check_files, checksums, write_study
 from trimrank.study.running.in_process import build
-from trimrank.study.store import read_frame, write_frame
+from trimrank.study.store import read_frame, read_frames, write_frame
 
 _KEPT_FORMS = (".csv", ".md", ".png")
 
 
-def publish(config: Mapping[str, Any], n_jobs: int) -> None:
-    """Replace `results/published/<study>`. What is drawn there is drawn from the scores beside it."""
-    if config["scores"] == "published":
-        raise ValueError("Redrawn results cannot be published again. Leave out scores=published.")
-    plan, name = Plan(config), config["study"]
-    record = {
-        "commit": provenance.commit(),
-        "config": experiment_of(plan.config),
-        "packages": provenance.packages(),
-        "hardware": provenance.hardware(),
-        "arithmetic": provenance.arithmetic(),
-        "inputs": provenance.input_checksums(plan),
-        **provenance.times(plan),
-    }
+def publish(plan: Plan, n_jobs: int) -> None:
+    """Replace `results/published/<study>`. What is drawn there is drawn from the scores beside it.
+
+    A plan that draws from published scores keeps them, but for those that it recomputes.
+    """
+    name = plan.config["study"]
     with TemporaryDirectory(prefix=".partial-", dir="results") as scratch:
         new = Path(scratch, "new")
-        n_tests = _store_results(plan, new)
-        _draw(Plan(config, folder=f"{scratch}/drawn", stored=new), new, n_jobs)
-        record |= {"n_tests": n_tests, "files": checksums(new)}
+        record = _whole_record(plan) if plan.published is None else _keep_published(plan, new)
+        for job in plan.results:
+            write_frame(new / job.path, read_frame(Path(plan.folder, job.path)), compact=True)
+        _draw(
+            Plan(plan.config | {"recompute": []}, folder=f"{scratch}/drawn", stored=new),
+            new,
+            n_jobs,
+        )
+        scores = sorted(new.glob("scores/*.parquet"))
+        record["n_tests"] = len(read_frames(scores).drop_duplicates()) if scores else 0
+        record["files"] = checksums(new)
         PUBLISHED.mkdir(exist_ok=True)
         if (PUBLISHED / name).exists():
             (PUBLISHED / name).rename(Path(scratch, "old"))
@@ -46,15 +42,24 @@ def publish(config: Mapping[str, Any], n_jobs: int) -> None:
     print(f"Published {len(record['files'])} files in {PUBLISHED / name}.")
 
 
-def _store_results(plan: Plan, folder: Path) -> int:
-    """Copy the tidy tables, and count the distinct rows of scores."""
-    scores = []
-    for job in plan.needed(plan.shown):
-        if job.stage in RESULT_STAGES:
-            frame = read_frame(Path(plan.folder, job.path))
-            write_frame(folder / job.path, frame, compact=True)
-            scores += [frame] * (job.stage == "evaluate")
-    return len(pd.concat(scores).drop_duplicates()) if scores else 0
+def _whole_record(plan: Plan) -> dict[str, Any]:
+    record = provenance.run_record(plan) | {"config": experiment_of(plan.config)}
+    return record | provenance.times(plan, [*plan.checks, *plan.shown])
+
+
+def _keep_published(plan: Plan, folder: Path) -> dict[str, Any]:
+    """Copy the results, and add to their record which of them this run replaces."""
+    assert plan.published is not None and plan.stored is not None
+    check_files(plan.stored.parent)
+    shutil.copytree(plan.stored, folder, ignore=shutil.ignore_patterns("tables", "figures"))
+    files = [job.path for job in plan.results]
+    runs = [
+        run | {"files": [file for file in run["files"] if file not in files]}
+        for run in plan.published.get("recomputed", [])
+    ]
+    runs.append(provenance.run_record(plan) | provenance.times(plan, []) | {"files": files})
+    later = {"recomputed": [run for run in runs if run["files"]], "drawn_at": provenance.commit()}
+    return plan.published | later
 
 
 def _draw(plan: Plan, folder: Path, n_jobs: int) -> None:

@@ -4,17 +4,19 @@ Seeds derive from what is computed, never from what else is. So a job with fewer
 or conditions writes rows that are also among those of the whole job.
 """
 
-import json
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from random import Random
 from typing import Any, NamedTuple
 
-from trimrank.study.planning.jobs import Job, named_code, upstream
+from trimrank.study.planning.code import named_code
+from trimrank.study.planning.experiments import CrossValidation
+from trimrank.study.planning.jobs import Job, upstream
 
 _REPEATS = 2
-# Settings that list independent pieces of work, of which one is kept.
-_PIECES = ("train_sizes", "splits", "names", "missing", "conditions", "sizes")
+# Fields of experiments that list independent pieces of work, of which one is kept.
+_PIECES = ("train_sizes", "splits", "sets", "conditions", "sizes")
 
 
 class _Candidate(NamedTuple):
@@ -48,40 +50,43 @@ def sample_jobs(
 def _candidate(job: Job, cpu_seconds: Mapping[str, float], seed: int) -> _Candidate:
     narrow, seconds, traits = _narrow(job, seed), {}, set()
     for whole, part in zip(upstream([job]), upstream([narrow]), strict=True):
-        seconds[whole.path] = cpu_seconds.get(whole.path, 0) * _share(whole.settings, part.settings)
-        kinds = (str(part.settings.get(key)) for key in ("selector", "source", "max_features"))
-        traits |= {part.function, *named_code(part), *kinds}
+        seconds[whole.path] = cpu_seconds.get(whole.path, 0) * _share(
+            whole.experiment, part.experiment
+        )
+        kinds = re.findall(r"(?:selector|source|max_features)='\w+'", repr(part.experiment))
+        # Each of the many named sets is read by the same code, so together they are one trait.
+        kinds = [] if isinstance(part.experiment, CrossValidation) else kinds
+        traits |= {part.rule, type(part.experiment).__name__, *named_code(part), *kinds}
     return _Candidate(narrow, seconds, traits)
 
 
-def _narrow(step: Any, seed: int) -> Any:
-    if isinstance(step, list):
-        return [_narrow(entry, seed) for entry in step]
-    if not isinstance(step, Job):
-        return step
-    inputs = {key: _narrow(value, seed) for key, value in step.inputs.items()}
-    return replace(step, settings=_fewer(step.settings, seed), inputs=inputs)
+def _narrow(job: Job, seed: int) -> Job:
+    needs = [_narrow(source, seed) if isinstance(source, Job) else source for source in job.needs]
+    return replace(job, experiment=_fewer(job.experiment, seed), needs=needs)
 
 
-def _fewer(settings: Mapping[str, Any], seed: int) -> dict[str, Any]:
-    fewer = dict(settings)
-    for key, value in settings.items():
-        # Jobs that share a list must keep the same piece of it.
-        random = Random(json.dumps([seed, key, value]))
+def _fewer(experiment: Any, seed: int) -> Any:
+    for key in getattr(experiment, "_fields", ()):
+        value = getattr(experiment, key)
+        random = Random(
+            repr([seed, key, value])
+        )  # jobs that share a list keep the same piece of it
         if key == "repeats":
-            fewer[key] = min(value, _REPEATS)
+            value = min(value, _REPEATS)
         elif key == "searches":
-            fewer[key] = [_fewer(search, seed) for search in value]
+            value = [_fewer(search, seed) for search in value]
         elif key == "trials":
-            shuffled = random.sample(value, len(value))
-            fewer[key] = list({trial["method"]: trial for trial in shuffled}.values())
-        elif key in _PIECES:
-            fewer[key] = [random.choice(value)]
-    return fewer
+            value = list(
+                {trial.method: trial for trial in random.sample(value, len(value))}.values()
+            )
+        elif key in _PIECES and value:
+            value = [random.choice(value)]
+        experiment = experiment._replace(**{key: value})
+    return experiment
 
 
-def _share(whole: Mapping[str, Any], part: Mapping[str, Any]) -> float:
-    share = part["repeats"] / whole["repeats"] if "repeats" in whole else 1.0
-    for key in whole.keys() & {*_PIECES, "trials"}:
-        share *= len(part[key]) / len(whole[key])
+def _share(whole: Any, part: Any) -> float:
+    share = part.repeats / whole.repeats if hasattr(whole, "repeats") else 1.0
+    for key in (*_PIECES, "trials"):
+        share *= len(getattr(part, key)) / len(pieces) if (pieces := getattr(whole, key, ())) else 1
     return share

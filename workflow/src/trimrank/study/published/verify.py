@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from trimrank.study._layout import PACKAGE
+from trimrank._core.errors import InputError
 from trimrank.study.plan import Plan
-from trimrank.study.planning.code import code_files
-from trimrank.study.planning.jobs import Job, named_code, sources, upstream
-from trimrank.study.published.manifest import PUBLISHED, check_files, read_studies
+from trimrank.study.planning.jobs import Job, upstream
+from trimrank.study.published.manifest import check_files, published_folder, read_studies, run_of
 from trimrank.study.published.provenance import arithmetic
 from trimrank.study.published.sample import sample_jobs
 from trimrank.study.running.in_process import build
@@ -23,30 +22,28 @@ TOLERANCE = 1e-9
 RANKERS_ELSEWHERE = 0.01
 
 
-def verify(config: Mapping[str, Any], n_jobs: int) -> None:
+def verify(plan: Plan, n_jobs: int) -> None:
     """Check the config's study if it is published, and otherwise all that are."""
-    print(f"{len(check_files()) - 1} files match their checksums.", flush=True)
-    studies, here, faults = read_studies(), arithmetic(), []
+    config, folder, here, faults = plan.config, published_folder(), arithmetic(), []
+    print(f"{len(check_files(folder)) - 1} files match their checksums.", flush=True)
+    studies, whole = read_studies(folder), config["verify"] == "all"
     for name in [config["study"]] if config["study"] in studies else studies:
-        whole = config["verify"] == "all"
-        recomputed = _whole(config) if whole else _sample(studies[name], config, n_jobs)
-        for job, rows in recomputed:
-            file = PUBLISHED / name / job.path
-            tolerance = tolerance_of(job, studies[name]["arithmetic"] == here)
+        done = ((job, Path(plan.folder, job.path)) for job in plan.repeatable)
+        for job, recomputed in done if whole else _sample(studies[name], config, n_jobs):
+            file, rows = folder / name / job.path, read_frame(recomputed)
+            tolerance = tolerance_of(job, run_of(studies[name], job.path)["arithmetic"] == here)
             fault = difference(rows, read_frame(file), whole, tolerance)
             agreement = f"{len(rows):,} rows agree within {tolerance:g}"
             print(f"{name}/{job.path}: {fault or agreement}", flush=True)
             faults += [f"{file}: {fault}"] * bool(fault)
     if faults:
-        raise ValueError("\n  ".join(["Recomputed scores differ from the published:", *faults]))
+        raise InputError("\n  ".join(["Recomputed scores differ from the published:", *faults]))
     print("Verified.")
 
 
 def tolerance_of(job: Job, same_arithmetic: bool) -> float:
     """Searches, trees and votes count in whole numbers, and so agree on any machine."""
-    files = map(Path, code_files([job.function, *named_code(job)]))
-    fits_rankers = any(file.is_relative_to(PACKAGE / "rankers") for file in files)
-    return RANKERS_ELSEWHERE if fits_rankers and not same_arithmetic else TOLERANCE
+    return RANKERS_ELSEWHERE if job.rule == "evaluate" and not same_arithmetic else TOLERANCE
 
 
 def difference(
@@ -57,6 +54,7 @@ def difference(
         return f"no column is called {unknown[0]}"
     if not len(recomputed) or (whole and len(recomputed) != len(published)):
         return f"{len(recomputed):,} rows were recomputed, and {len(published):,} published"
+    recomputed, published = _without_modules(recomputed), _without_modules(published)
     numbers = list(recomputed.select_dtypes(float))
     keys = [column for column in recomputed if column not in numbers]
     pairs = recomputed.reset_index(names="_row").merge(
@@ -72,7 +70,9 @@ def difference(
     if not len(differing):
         return ""
     at = differing.index[close[differing.index].sum(axis=1).argmax()]
-    place = ", ".join(f"{key} {pairs.at[at, key]}" for key in keys if _is_short(pairs.at[at, key]))
+    place = ", ".join(
+        f"{key} {pairs.at[at, key]}" for key in keys if len(str(pairs.at[at, key])) < 40
+    )
     values = [
         f"{column} is {ours[at, c]:.10g}, not {theirs[at, c]:.10g}"
         for c, column in enumerate(numbers)
@@ -83,32 +83,25 @@ def difference(
     return f"{count:,} of {len(recomputed):,} rows differ, such as ({place}): {found}"
 
 
-def _is_short(value: Any) -> bool:
-    return len(str(value)) < 40
-
-
-def _whole(config: Mapping[str, Any]) -> Iterator[tuple[Job, pd.DataFrame]]:
-    """Snakemake has recomputed these."""
-    plan = Plan(config)
-    return ((job, read_frame(Path(plan.folder, job.path))) for job in plan.repeatable)
+def _without_modules(scores: pd.DataFrame) -> pd.DataFrame:
+    """A private class of the study is the same method wherever its file has moved."""
+    private = dict.fromkeys(("estimator", "params"), r"trimrank\.study\.[\w.]+\.")
+    return scores.replace(private, "", regex=True)
 
 
 def _sample(
     record: Mapping[str, Any], config: Mapping[str, Any], n_jobs: int
-) -> Iterator[tuple[Job, pd.DataFrame]]:
+) -> Iterator[tuple[Job, Path]]:
     with TemporaryDirectory() as scratch:
         plan = Plan(record["config"] | {"raw_data": config.get("raw_data")}, folder=scratch)
         jobs = [job for job in plan.repeatable if job.path in record["files"]]
         if config["verify"] == "offline":
-            jobs = [job for job in jobs if not _reads_files(job)]
+            jobs = [job for job in jobs if not any(map(_reads_files, upstream([job])))]
         seconds = record["cpu_seconds_by_job"]
         for job in sample_jobs(jobs, seconds, config["verify_seconds"], config["seed"]):
             build(plan, [job], n_jobs)
-            yield job, read_frame(Path(scratch, job.path))
+            yield job, Path(scratch, job.path)
 
 
 def _reads_files(job: Job) -> bool:
-    return any(
-        needed.stage == "fetch" or any(isinstance(source, Path) for source in sources(needed))
-        for needed in upstream([job])
-    )
+    return job.rule == "fetch" or any(isinstance(source, Path) for source in job.needs)

@@ -1,93 +1,62 @@
-"""Carrying out one planned call, and writing what it returns."""
+"""What the scripts in workflow/scripts share: the log, the errors, and calling an item's function."""
 
 import gc
-import inspect
-import json
-import os
 import sys
 import time
 import traceback
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stderr
 from pathlib import Path
-from pkgutil import resolve_name
-from typing import Any
+from typing import Any, NamedTuple
 
-from trimrank._core.files import write_text
+import psutil
 
-
-def run_rule(rule: Any) -> None:
-    """Run a planned job or item."""
-    with _logged(rule):
-        run_call(rule.params.call, list(rule.output), rule.threads, rule.config)
+from trimrank._core.errors import InputError
+from trimrank.study.store import read_frames
 
 
-def run_target(rule: Any) -> None:
-    """Run a function of the whole config."""
-    with _logged(rule):
-        from trimrank.study.planning.config import check_config
+class Call(NamedTuple):
+    """An item's function with the files and settings for it, and the words that go with it."""
 
-        resolve_name(rule.params.function)(check_config(rule.config), rule.threads)
+    function: Callable[..., Any]
+    inputs: Mapping[str, str | list[str]]
+    settings: Mapping[str, Any]
+    words: Mapping[str, str]
+
+    def __repr__(self) -> str:
+        # Snakemake compares this between runs, so it may not hold the function's address.
+        return repr((self.function.__module__, self.function.__name__, *self[1:]))
+
+    def result(self) -> Any:
+        opened = {key: _open(files) for key, files in self.inputs.items()}
+        return self.function(**opened, **self.settings)
+
+
+def _open(files: str | list[str]) -> Any:
+    paths = [Path(files)] if isinstance(files, str) else [*map(Path, files)]
+    if paths[0].suffix == ".parquet":
+        return read_frames(paths)
+    return paths[0] if isinstance(files, str) else paths
 
 
 @contextmanager
-def _logged(rule: Any) -> Iterator[None]:
-    """Progress goes to the rule's log; a failure ends in one message on the terminal."""
-    # Threaded linear algebra sums in another order, which would make scores depend on --cores.
-    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
-        os.environ[variable] = "1"
-    # Most jobs are mostly imports, whose objects live to the end: looking for garbage is wasted.
-    gc.set_threshold(200_000)
-    started = time.perf_counter()
+def logged(rule: Any) -> Iterator[None]:
+    """Progress goes to the rule's log, if it has one. Bad input ends in one line on the terminal."""
+    if not rule.log:
+        yield
+        return
     with Path(rule.log[0]).open("w", buffering=1, encoding="utf-8") as log:
         try:
             with redirect_stderr(log):
                 yield
-        except (ValueError, OSError, MemoryError) as error:
+        except Exception as error:
             traceback.print_exc(file=log)
-            sys.exit(f"\ntrimrank: {error}\n")
-        seconds = time.perf_counter() - started
+            if isinstance(error, InputError | OSError | MemoryError):
+                sys.exit(f"\ntrimrank: {error}\n")
+            traceback.print_exc()
+            sys.exit(
+                f"\ntrimrank: this is a bug, not your input. Please report it with {log.name}.\n"
+            )
+        seconds = max(time.time() - psutil.Process().create_time(), 0)
         print(f"Done in {seconds:.1f} s ({time.process_time():.1f} CPU s).", file=log)
-    gc.freeze()
-
-
-def run_call(text: str, outputs: Sequence[str], threads: int, config: Mapping[str, Any]) -> None:
-    """Carry out the JSON of `Plan.call`."""
-    call = json.loads(text)
-    function = resolve_name(call["function"])
-    arguments = {key: _open(value, config) for key, value in call["inputs"].items()}
-    arguments |= call["settings"]
-    taken = inspect.signature(function).parameters
-    arguments |= {
-        key: value for key, value in [("n_jobs", threads), ("config", config)] if key in taken
-    }
-
-    if "writer" in call:
-        resolve_name(call["writer"])(lambda: function(**arguments), outputs, **call["text"])
-        return
-    result = function(**arguments)
-    if isinstance(result, str):
-        write_text(outputs[0], result)
-        return
-    from trimrank.study.store import write_arrays, write_frame
-
-    (write_frame if outputs[0].endswith(".parquet") else write_arrays)(outputs[0], result)
-
-
-def _open(source: Any, config: Mapping[str, Any]) -> Any:
-    if isinstance(source, list):
-        opened = [_open(entry, config) for entry in source]
-        if not source or source[0]["kind"] != "table":
-            return opened
-        import pandas as pd
-
-        return pd.concat(opened, ignore_index=True)
-    if source["kind"] == "raw":
-        from trimrank.study.planning.config import raw_folder
-
-        return raw_folder(config)[0]
-    if source["kind"] == "table":
-        from trimrank.study.store import read_frame
-
-        return read_frame(source["path"])
-    return Path(source["path"])
+    gc.freeze()  # the process ends here, and looking for garbage would only delay that

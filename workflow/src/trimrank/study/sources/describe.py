@@ -1,21 +1,33 @@
-"""The describe stage: sizes of a data set, and the scores of its constant orders."""
+"""Sizes of a data set, and the scores of its constant orders."""
 
-from pathlib import Path
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from trimrank._core.errors import InputError
 from trimrank.datasets._dataset import Dataset
 from trimrank.metrics._scores import spearman_score
 from trimrank.rankings._borda import TIE_ORDERS, default_order
 from trimrank.rankings._pairs import PairIndex
-from trimrank.study.sources.stored import load_dataset
+from trimrank.study.planning.experiments import Split
 
 
-def describe(dataset: str, data: Path, test_from: int) -> pd.DataFrame:
-    """The job."""
-    return pd.DataFrame([{"dataset": dataset, **statistics(load_dataset(data), test_from)}])
+def describe(dataset: Dataset, split: Split) -> pd.DataFrame:
+    """One row, or one for each of the split's samples."""
+    parts = [({"sample": number}, sample) for number, sample in samples(dataset, split.n_samples)]
+    return pd.DataFrame(
+        {"dataset": split.dataset, **columns, **statistics(part, split.test_from)}
+        for columns, part in parts or [({}, dataset)]
+    )
+
+
+def samples(stacked: Dataset, n_samples: int) -> Iterator[tuple[int, Dataset]]:
+    """The draws that `named.load_samples` put together, with their numbers."""
+    for at in range(n_samples):
+        size = len(stacked) // n_samples
+        yield at + 1, stacked[at * size : (at + 1) * size]
 
 
 def statistics(dataset: Dataset, test_from: int) -> dict[str, Any]:
@@ -23,7 +35,7 @@ def statistics(dataset: Dataset, test_from: int) -> dict[str, Any]:
     Y = dataset.Y
     training, test = Y[:test_from], Y[test_from:]
     if not len(test):
-        raise ValueError(
+        raise InputError(
             f"train_size is {test_from}, which leaves none of {len(Y)} objects to test on."
         )
     ranks = {ties: np.argsort(default_order(training, ties)) + 1 for ties in TIE_ORDERS}

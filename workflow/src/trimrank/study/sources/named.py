@@ -1,31 +1,90 @@
-"""The convert stage: a named source to a data set."""
+"""A source's name to its data set: read from the raw files, redrawn from them, or generated."""
 
 from pathlib import Path
-from typing import Any
+
+import numpy as np
 
 from trimrank._core.seeds import derive_seed
+from trimrank.datasets._bundled import load_bundled
 from trimrank.datasets._dataset import Dataset
+from trimrank.datasets._kebi import KEBI_SETS, load_kebi, load_tied
+from trimrank.datasets._many_labels import load_many_labels
 from trimrank.datasets._movielens import load_movielens
 from trimrank.datasets._omib import make_omib
-from trimrank.datasets._sparse import make_sparse
+from trimrank.datasets._sparse import make_sparse, true_utilities
 from trimrank.datasets._sushi import load_sushi, sample_sushi
-from trimrank.study.sources.stored import pack_dataset
+from trimrank.rankers._feature_scale import FeatureScale
+from trimrank.rankings._rankings import Rankings
+from trimrank.study.planning.experiments import NamedData
 
 
-def convert(source: str, seed: int, options: dict[str, Any], raw: Any = None) -> dict[str, Any]:
-    """The job."""
-    return pack_dataset(build_dataset(source, seed, options, raw))
-
-
-def build_dataset(
-    source: str, seed: int, options: dict[str, Any], raw: Path, sample: int = 0
-) -> Dataset:
-    """Read, draw or generate a data set; `sample` numbers independent draws."""
-    seed = derive_seed(seed, "data", source, sample)
-    if source == "movielens":
-        return load_movielens(raw, **options)
-    if source.startswith("sushi"):
-        return sample_sushi(load_sushi(raw), source, random_state=seed, **options)
+def load(data: NamedData, raw: Path, draw: int = 0) -> Dataset:
+    """`draw` numbers independent samples, or for MovieLens orders of the users; 0 is the study's."""
+    source, options, seed = data.source, data.options, _seed(data, draw)
     if source == "omib":
         return make_omib(random_state=seed, **options)
-    return make_sparse(random_state=seed, **options)
+    if source == "sparse":
+        return make_sparse(random_state=seed, **options)
+    if source == "tribes":
+        return _make_tribes(seed, **options)[0]
+    if source in ("sushi_0", "sushi_3"):
+        return sample_sushi(load_sushi(raw), source, random_state=seed, **options)
+    if source == "movielens":
+        users = load_movielens(raw, **options)
+        return users[np.random.default_rng(seed).permutation(len(users))] if draw else users
+    if source in KEBI_SETS:
+        return load_kebi(raw, source, **options)
+    if source == "sushi" or source.startswith("sklearn-"):
+        # The KEBI sets come normalised, so those that are compared beside them are made to match.
+        plain = (
+            load_sushi(raw, "a") if source == "sushi" else load_bundled(source.partition("-")[2])
+        )
+        return Dataset(
+            FeatureScale.of(plain.X).apply(plain.X, np.float64), plain.Y, plain.feature_names
+        )
+    if source.startswith("plr-"):
+        return load_tied(raw, source.partition("-")[2])
+    return load_many_labels(raw, source)
+
+
+def load_samples(data: NamedData, raw: Path) -> Dataset:
+    """Draws 1 to `data.n_samples`, one after the other."""
+    samples = [load(data, raw, draw + 1) for draw in range(data.n_samples)]
+    lengths = np.concatenate([sample.Y.lengths for sample in samples])
+    labels = np.concatenate([sample.Y.labels for sample in samples])
+    ranks = np.concatenate([sample.Y.ranks for sample in samples])
+    Y = Rankings(np.r_[0, np.cumsum(lengths)], labels, ranks, samples[0].Y.n_labels)
+    return Dataset(np.vstack([sample.X for sample in samples]), Y, samples[0].feature_names)
+
+
+def generating_utilities(data: NamedData, draw: int, drawn: Dataset) -> np.ndarray:
+    """The best scores given the features, for a draw of "sparse" or "tribes"."""
+    if data.source == "tribes":
+        return _make_tribes(_seed(data, draw), **data.options)[1]
+    return true_utilities(drawn.X, drawn.Y.n_labels, _seed(data, draw))
+
+
+def _seed(data: NamedData, draw: int) -> int:
+    return derive_seed(data.seed, "data", data.source, draw)
+
+
+def _make_tribes(
+    seed: int, n_objects: int = 5000, n_labels: int = 300, n_ranked: int = 15
+) -> tuple[Dataset, np.ndarray]:
+    """Sparse rankings of another form than `make_sparse`, and the best scores given the features.
+
+    An object belongs to the nearest of 10 random centres in 4 of its 8 features. Each tribe has
+    skewed utilities of its own, every label is equally likely to be ranked, and objects have a
+    taste that no feature reveals.
+    """
+    random = np.random.default_rng(seed)
+    X = random.standard_normal((n_objects, 8))
+    tribe = ((X[:, None, :4] - random.standard_normal((10, 4))) ** 2).sum(axis=2).argmin(axis=1)
+    by_tribe = random.standard_normal(n_labels) / 2 + random.exponential(size=(10, n_labels))
+    utilities = by_tribe[tribe]
+    tastes = random.standard_normal((n_objects, 2)) @ random.standard_normal((2, n_labels)) / 4
+    felt = utilities + tastes + random.standard_normal(utilities.shape) / 3
+    labels = random.random(utilities.shape).argsort(axis=1)[:, :n_ranked].ravel()
+    objects = np.repeat(np.arange(n_objects), n_ranked)
+    Y = Rankings.from_records(objects, labels, -felt[objects, labels], n_objects, n_labels)
+    return Dataset(X, Y, tuple(f"x{number}" for number in range(1, 9))), utilities

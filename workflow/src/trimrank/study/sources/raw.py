@@ -1,29 +1,16 @@
 """Raw data: found in a local folder or downloaded, and always checked against its checksums."""
 
-import csv
 import hashlib
 import io
-import json
 import zipfile
-from collections.abc import Mapping
 from http.client import HTTPException
 from pathlib import Path
-from typing import Any
 from urllib.request import urlopen
 
+from trimrank._core.errors import InputError
 from trimrank._core.files import atomic_path
-from trimrank.study._layout import RESOURCES
-from trimrank.study.planning.config import raw_folder
 
 _MAX_BYTES = 200_000_000
-
-
-def fetch(source: str, config: Mapping[str, Any]) -> str:
-    """Make sure of a source's files, and return the record of their checksums."""
-    with (RESOURCES / "raw-data.csv").open(encoding="utf-8") as table:
-        files = [row for row in csv.DictReader(table) if row["source"] == source]
-    provide(files, *raw_folder(config))
-    return json.dumps({"version": 1, "sha256": {f["file"]: f["sha256"] for f in files}}, indent=1)
 
 
 def provide(files: list[dict[str, str]], folder: Path, may_download: bool) -> None:
@@ -42,7 +29,7 @@ def provide(files: list[dict[str, str]], folder: Path, may_download: bool) -> No
             if url not in downloads:
                 downloads[url] = _download(url)
             content = _unpack(downloads[url], file)
-        except (OSError, HTTPException, ValueError, KeyError, zipfile.BadZipFile) as error:
+        except (OSError, HTTPException, InputError, KeyError, zipfile.BadZipFile) as error:
             raise OSError(
                 f"Could not get {url}: {error}. Get the files yourself and put them under {folder} "
                 f"as {names}, or set raw_data to a folder that holds them."
@@ -72,4 +59,4 @@ def _check(content: bytes, expected: str, name: str, advice: str = "") -> None:
     found = hashlib.sha256(content).hexdigest()
     if found != expected:
         message = f"{name} has the wrong checksum (SHA-256 {found}, expected {expected})"
-        raise ValueError(f"{message}.{advice}" if advice else message)
+        raise InputError(f"{message}.{advice}" if advice else message)

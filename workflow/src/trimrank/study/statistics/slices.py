@@ -4,6 +4,8 @@ from typing import Any
 
 import pandas as pd
 
+from trimrank.study.planning.experiments import Slice
+
 
 def pick(scores: pd.DataFrame, where: dict[str, Any], **changes: Any) -> pd.DataFrame:
     """The rows that match `where` with `changes`; a change to None lifts that condition.
@@ -12,6 +14,8 @@ def pick(scores: pd.DataFrame, where: dict[str, Any], **changes: Any) -> pd.Data
     """
     keep = pd.Series(True, index=scores.index)
     for column, value in (where | changes).items():
+        if column not in scores and column not in Slice._fields:
+            raise KeyError(f"{column} is no column of the scores.")
         if value is not None and column in scores:
             keep &= (scores[column] == value) | scores[column].isna()
     if not keep.any():

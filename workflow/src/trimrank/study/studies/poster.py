@@ -3,99 +3,84 @@
 from typing import Any
 
 from trimrank.study._layout import RESOURCES
-from trimrank.study.planning import comparison
-from trimrank.study.planning.comparison import Comparison, Source
-from trimrank.study.planning.jobs import Context, Item, Job, raw_data
+from trimrank.study.planning.experiments import CrossValidation, NamedData
+from trimrank.study.planning.jobs import Context, Item, Job, Section, check, raw_data
 from trimrank.study.planning.poster import BUNDLED, COMPARED, CONDITIONS, OTHERS, SMP, methods
+from trimrank.study.present import comparison
+from trimrank.study.present.poster import claims, display
 
-_PRINTED = {"printed": RESOURCES / "poster-table-1.csv"}
-_SECTIONS = {
+_PRINTED, _WINS = RESOURCES / "poster-table-1.csv", RESOURCES / "poster-wins.csv"
+_HEADINGS = {
     "orders": "Label rankers, KEBI columns read as orders (the poster's reading)",
     "ranks": "Label rankers, KEBI columns read as ranks (that of later literature)",
 }
 
 
-def plan(section: dict[str, Any], context: Context) -> list[Item | Job]:
+def items(section: dict[str, Any], context: Context) -> list[Item]:
     """The items of each reading, and the check of the poster's numbers."""
-    protocol = Comparison(
-        methods(section["svm_rows"]), context.seed, CONDITIONS, section["folds"], context.repeats
+    names, folds, repeats = section["datasets"], section["folds"], context.repeats
+    protocol = CrossValidation(
+        methods(section["svm_rows"]), context.seed, folds, (), repeats, CONDITIONS
     )
-    names = section["datasets"]
     about = (
-        f"{context.repeats} × {section['folds']}-fold cross-validation, with deletions in training "
+        f"{repeats} × {folds}-fold cross-validation, with deletions in training "
         f"rows only and at most {section['svm_rows']:,} rows per SVM"
     )
     if all(name.startswith(BUNDLED) for name in names):
         heading = "The poster's label rankers, on data that ship with scikit-learn"
-        return [*_items([_scores(protocol, name, "ranks") for name in names], heading, about, 1)]
+        return _compare(heading, [_scores(protocol, name, "ranks") for name in names], "P.1", about)
 
-    steps: list[Item | Job] = []
+    found = []
     for reading in section["readings"]:
-        scores = [_scores(protocol, name, reading) for name in names]
-        as_poster = reading == "orders"
-        note = f"columns read as {reading}; {about}"
-        steps += _items(scores, _SECTIONS[reading], note, 1 if as_poster else 2, as_poster)
-        if as_poster:
-            inputs = {"scores": scores, "wins": RESOURCES / "poster-wins.csv", **_PRINTED}
-            steps.append(
-                Job("check", "poster", "trimrank.study.present.poster.claims:check", inputs=inputs)
-            )
-    return steps
-
-
-def _scores(protocol: Comparison, name: str, reading: str) -> Job:
-    if name.startswith(BUNDLED) or name == "sushi":
-        # These are not KEBI files, so one job serves both readings.
-        reading, inputs = "either", {"folder": raw_data("sushi3")} if name == "sushi" else {}
-    else:
-        inputs = {"folder": raw_data("kebi")}
-    source = Source("trimrank.study.sources.kebi:load", {"name": name, "reading": reading}, inputs)
-    minutes = 15 * protocol.repeats
-    return protocol.scores(
-        f"poster-{name}-{reading}", name, source, columns={"reading": reading}, minutes=minutes
-    )
-
-
-def _items(
-    scores: list[Job], section: str, about: str, number: int, as_poster: bool = False
-) -> list[Item]:
-    def item(kind: str, suffix: str, caption: str, function: str, **settings: Any) -> Item:
-        inputs = {"scores": scores} | (
-            _PRINTED if function.startswith("trimrank.study.present.poster") else {}
+        scores, as_poster = (
+            [_scores(protocol, name, reading) for name in names],
+            reading == "orders",
         )
-        name = f"P.{number}{suffix}"
-        return Item(kind, name, f"{caption} ({about}).", function, settings, inputs, section)
+        number, note = "P.1" if as_poster else "P.2", f"columns read as {reading}; {about}"
+        found += _compare(_HEADINGS[reading], scores, number, note, as_poster)
+        if as_poster:
+            found.append(check("poster", claims.check, scores=scores, wins=_WINS, printed=_PRINTED))
+    return found
 
-    shown = {"metric": "rank_loss", "methods": COMPARED}
-    losses = item("table", "", "Rank loss; lower is better", comparison.MEANS, **shown)
+
+def _scores(protocol: CrossValidation, name: str, reading: str) -> Job:
+    if name.startswith(BUNDLED) or name == "sushi":
+        reading = "either"  # these are not KEBI files, so one job serves both readings
+    experiment = protocol._replace(sets=[NamedData(name, {"reading": reading})])
+    minutes = 15 * protocol.repeats
+    return Job("evaluate", f"poster-{name}-{reading}", experiment, raw_data(name), minutes=minutes)
+
+
+def _compare(
+    heading: str, scores: list[Job], number: str, about: str, as_poster: bool = False
+) -> list[Item]:
+    ours = Section(heading, shared={"scores": scores, "metric": "rank_loss", "methods": COMPARED})
+    beside = Section(heading, shared={"scores": scores, "printed": _PRINTED})
+    losses = ours.table(number, f"Rank loss; lower is better ({about}).", comparison.means_table)
     agreement = []
     if as_poster:
-        caption = "The poster's Table 1: our rank loss beside the printed one"
-        losses = item("table", "", caption, "trimrank.study.present.poster.display:beside_poster")
-        caption = "Our rank loss against the poster's, a point per data set and condition"
-        agreement = [
-            item("figure", "b", caption, "trimrank.study.present.poster.display:agreement")
-        ]
+        caption = f"The poster's Table 1: our rank loss beside the printed one ({about})."
+        losses = beside.table(number, caption, display.beside_poster)
+        caption = (
+            f"Our rank loss against the poster's, a point per data set and condition ({about})."
+        )
+        agreement = [beside.figure(f"{number}b", caption, display.agreement)]
+    ranks, diagram = (
+        f"Mean ranks and the Friedman test ({about}).",
+        f"Critical differences ({about}).",
+    )
+    leads = (
+        f"{SMP} against each method: its mean lead in rank loss with a 95% interval, and "
+        f"Wilcoxon's test ({about})."
+    )
+    others = (
+        f"Rank loss of the constant mean order, and of the linear models with intercepts ({about})."
+    )
     return [
         losses,
-        item("table", "a", "Mean ranks and the Friedman test", comparison.MEAN_RANKS, **shown),
-        item("figure", "a", "Critical differences", comparison.CRITICAL_DIFFERENCE, **shown),
-        item(
-            "table",
-            "b",
-            f"{SMP} against each method: its mean lead in rank loss with a 95% interval, and "
-            "Wilcoxon's test",
-            comparison.POST_HOC,
-            control=SMP,
-            **shown,
-        ),
+        ours.table(f"{number}a", ranks, comparison.ranks_table),
+        ours.figure(f"{number}a", diagram, comparison.critical_difference_figure),
+        ours.table(f"{number}b", leads, comparison.post_hoc_table, control=SMP),
         *agreement,
-        item(
-            "table",
-            "c",
-            "Rank loss of the constant mean order, and of the linear models with intercepts",
-            comparison.MEANS,
-            metric="rank_loss",
-            methods=OTHERS,
-        ),
+        ours.table(f"{number}c", others, comparison.means_table, methods=OTHERS),
     ]

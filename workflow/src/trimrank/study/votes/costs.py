@@ -4,8 +4,8 @@ Every search is timed once. Training is timed on a few pairs from each band of s
 4-7...), and a set costs the sum of its pairs' band means.
 """
 
+from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,8 +16,8 @@ from trimrank.datasets._dataset import Dataset
 from trimrank.rankings._pairs import PairIndex
 from trimrank.selection._base import Problem
 from trimrank.study.evaluate.clock import timed
-from trimrank.study.planning.experiments import tries_of
-from trimrank.study.sources.stored import load_dataset
+from trimrank.study.planning.experiments import Costs, Search, Slice
+from trimrank.study.planning.settings import tries_of
 from trimrank.study.votes.search import new_selector
 from trimrank.trees._pair_forests import Growth, pair_keys, vote
 from trimrank.trees._tally import as_queries
@@ -25,26 +25,22 @@ from trimrank.trees._tally import as_queries
 _PAIRS_PER_BAND, _ROWS_PER_BAND, _FEWEST_PAIRS = 100, 3000, 6
 
 
-def measure_costs(
-    dataset: str,
-    data: Path,
-    test_from: int,
-    settings: list[dict[str, Any]],
-    selectors: dict[str, dict[str, Any]],
-    n_pairs: list[int],
-    seed: int,
-) -> pd.DataFrame:
-    """The job: seconds for each selector and T, and for full RPC, under each of `settings`."""
-    everything, rows = load_dataset(data), []
+def measure_costs(dataset: Dataset, costs: Costs) -> pd.DataFrame:
+    """Seconds for each selector and T, and for full RPC, under each of the settings."""
+    split, rows = costs.split, []
     searches: dict[int, list[tuple[dict[str, Any], np.ndarray]]] = {}
-    for setting in tqdm(settings):
-        training = everything[: setting["train_size"]]
+    for setting in tqdm(costs.settings):
+        training = dataset[: setting.train_size]
         if len(training) not in searches:
-            searches[len(training)] = _time_searches(training, selectors, n_pairs, seed)
-        per_pair = _time_training(training, everything[test_from:], setting, seed)
+            searches[len(training)] = _time_searches(training, costs.searches)
+        per_pair = _time_training(training, dataset[split.test_from :], setting, split.seed)
+        trees = {
+            key: getattr(setting, key)
+            for key in ("train_size", "max_features", "min_split", "n_trees")
+        }
         for search, bands in searches[len(training)]:
-            rows.append({**setting, **search, "train_seconds": per_pair[bands].sum()})
-    return pd.DataFrame(rows).assign(dataset=dataset, n_labels=everything.Y.n_labels)
+            rows.append({**trees, **search, "train_seconds": per_pair[bands].sum()})
+    return pd.DataFrame(rows).assign(dataset=split.dataset, n_labels=dataset.Y.n_labels)
 
 
 def _band(support: np.ndarray) -> np.ndarray:
@@ -52,35 +48,34 @@ def _band(support: np.ndarray) -> np.ndarray:
 
 
 def _time_searches(
-    training: Dataset, selectors: dict[str, dict[str, Any]], n_pairs: list[int], seed: int
+    training: Dataset, searches: Sequence[Search]
 ) -> list[tuple[dict[str, Any], np.ndarray]]:
     """Each search's columns, and the bands of the pairs that it found."""
     index = PairIndex(training.Y)
     listing, (candidates, support) = timed(index.candidates)
     full = {"selector": "full", "n_pairs": len(candidates), "select_seconds": listing}
     found = [(full, _band(support))]
-    for name, options in selectors.items():
+    for search in searches:
         # Loads the compiled code, which is no part of a search.
-        new_selector(name, 1, "label", seed, options).select([[1, 2, 3]])
-        for size in n_pairs:
-            selector = new_selector(name, size, "reverse_label", seed, options)
+        new_selector(search, 1, search.seed).select([[1, 2, 3]])
+        for size in search.n_pairs:
+            selector = new_selector(search, size, search.seed)
             seconds, pairs = timed(partial(selector._solve, Problem(training.Y, candidates)))
-            search = {"selector": name, "n_pairs": size, "select_seconds": listing + seconds}
-            found.append((search | {"search_seconds": seconds}, _band(index.support(pairs))))
+            row = {
+                "selector": search.selector,
+                "n_pairs": size,
+                "select_seconds": listing + seconds,
+            }
+            found.append((row | {"search_seconds": seconds}, _band(index.support(pairs))))
     return found
 
 
-def _time_training(
-    training: Dataset, test: Dataset, setting: dict[str, Any], seed: int
-) -> np.ndarray:
+def _time_training(training: Dataset, test: Dataset, setting: Slice, seed: int) -> np.ndarray:
     """Seconds per pair to train and to vote on the test objects, by band."""
     index, queries, rng = PairIndex(training.Y), as_queries(test.X), np.random.default_rng(seed)
     candidates, support = index.candidates()
-    growth = Growth(
-        setting["n_trees"],
-        tries_of(setting["max_features"], training.X.shape[1]),
-        setting["min_split"],
-    )
+    n_tries = tries_of(setting.max_features, training.X.shape[1])
+    growth = Growth(setting.n_trees, n_tries, setting.min_split)
 
     def run(pairs: np.ndarray) -> None:
         vote(training.X, index.rows(pairs), pair_keys(seed, pairs), growth, queries)

@@ -1,6 +1,6 @@
 """Votes of comparators on test objects, kept only where they count.
 
-A test object is scored on the labels that it ranks. So a pair's ballot holds its votes for label k
+A test object is scored on the labels that it ranks. So a pair's entry holds its votes for label k
 on the test objects that rank k, then those for label l on the objects that rank l. Totals have one
 cell per test entry, in the order of `by_label`. Both have a first axis of SOFT and HARD.
 """
@@ -14,11 +14,11 @@ from typing import Any
 import numpy as np
 
 from trimrank.rankings._pairs import Columns
-from trimrank.study.store import read_arrays
+from trimrank.study.store import read_arrays, write_arrays
 
 
 @dataclass(frozen=True)
-class Ballots:
+class PairVotes:
     """The votes of all non-empty pairs under one setting of the comparators."""
 
     setting: dict[str, Any]  # columns of the scores
@@ -27,26 +27,25 @@ class Ballots:
     votes: np.ndarray | None  # uint16 (2, cells): pair after pair; None if only totals are kept
 
 
-def ballot_offsets(columns: Columns, pairs: np.ndarray) -> np.ndarray:
-    """Where each pair's ballot starts, and where the last one ends."""
+def vote_offsets(columns: Columns, pairs: np.ndarray) -> np.ndarray:
+    """Where each pair's votes start, and where the last one's end."""
     return np.concatenate([[0], np.cumsum(np.diff(columns.indptr)[pairs].sum(axis=1))])
 
 
-def pack_ballots(all_ballots: Iterable[Ballots]) -> dict[str, Any]:
-    """The arrays of a votes file."""
+def save_votes(path: str | Path, all_cast: Iterable[PairVotes]) -> None:
     arrays: dict[str, Any] = {}
     settings = []
-    for at, ballots in enumerate(all_ballots):
-        settings.append(ballots.setting)
-        arrays[f"codes-{ballots.setting['train_size']}"] = ballots.codes
-        arrays[f"totals-{at}"] = ballots.totals
-        if ballots.votes is not None:
-            arrays[f"votes-{at}"] = ballots.votes
-    return {**arrays, "settings": json.dumps(settings)}
+    for at, cast in enumerate(all_cast):
+        settings.append(cast.setting)
+        arrays[f"codes-{cast.setting['train_size']}"] = cast.codes
+        arrays[f"totals-{at}"] = cast.totals
+        if cast.votes is not None:
+            arrays[f"votes-{at}"] = cast.votes
+    write_arrays(path, {**arrays, "settings": json.dumps(settings)})
 
 
-def load_ballots(path: Path, with_votes: bool) -> Iterator[Ballots]:
-    """One at a time: the settings whose ballots were kept, or else all settings, as totals."""
+def load_votes(path: str | Path, with_votes: bool) -> Iterator[PairVotes]:
+    """One at a time: the settings whose pairs' votes were kept, or else all settings, as totals."""
     with read_arrays(path) as arrays:
         codes: dict[int, np.ndarray] = {}
         for at, setting in enumerate(json.loads(arrays["settings"].item())):
@@ -55,4 +54,4 @@ def load_ballots(path: Path, with_votes: bool) -> Iterator[Ballots]:
             size = setting["train_size"]
             codes = codes if size in codes else {size: arrays[f"codes-{size}"]}
             votes = arrays[f"votes-{at}"] if with_votes else None
-            yield Ballots(setting, codes[size], arrays[f"totals-{at}"], votes)
+            yield PairVotes(setting, codes[size], arrays[f"totals-{at}"], votes)

@@ -1,4 +1,4 @@
-"""One test: look up a set's ballots, sum them, and score the order on the test rankings."""
+"""One test: look up a set's votes, sum them, and score the order on the test rankings."""
 
 import numpy as np
 
@@ -7,12 +7,12 @@ from trimrank._core.jit import kernel
 from trimrank.metrics._linear import spearman_terms
 from trimrank.rankings._pairs import PairIndex, by_label, decode_pairs, encode_pairs
 from trimrank.rankings._rankings import Rankings
-from trimrank.study.votes.pair_votes import Ballots, ballot_offsets
+from trimrank.study.votes.pair_votes import PairVotes, vote_offsets
 from trimrank.trees._splits import HALF, ONE
 
 
-class Examiner:
-    """Scores totals (laid out as in `_ballots`) on the test rankings."""
+class VoteScorer:
+    """Scores totals (laid out as in `pair_votes`) on the test rankings."""
 
     def __init__(self, truth: Rankings) -> None:
         self.truth, self.columns = truth, by_label(truth)
@@ -26,27 +26,27 @@ class Examiner:
         layout = truth.indptr, truth.labels, self._cell_of, self._centred, self._weights
         return _score(totals, priorities, *layout)
 
-    def totals(self, ballots: Ballots, codes: np.ndarray) -> np.ndarray:
+    def totals(self, cast: PairVotes, codes: np.ndarray) -> np.ndarray:
         """The summed votes of the sorted pairs `codes`. An empty pair is a dummy model."""
-        assert ballots.votes is not None
-        n_labels, known = self.truth.n_labels, ballots.codes
+        assert cast.votes is not None
+        n_labels, known = self.truth.n_labels, cast.codes
         if self._located[0] is not known:
-            self._located = known, ballot_offsets(self.columns, decode_pairs(known, n_labels))
+            self._located = known, vote_offsets(self.columns, decode_pairs(known, n_labels))
         codes = codes.astype(np.int64)
         found = np.searchsorted(known, codes)
         is_known = known[np.minimum(found, len(known) - 1)] == codes if len(known) else False
         starts = np.where(is_known, self._located[1][found], -1)
         # Perfect models abstain where they know nothing, so they have no dummy vote.
-        dummy = HALF if ballots.setting["comparator"] == "trees" else 0
-        return _sum_ballots(codes, starts, dummy, ballots.votes, self.columns.indptr)
+        dummy = HALF if cast.setting["comparator"] == "trees" else 0
+        return _sum_votes(codes, starts, dummy, cast.votes, self.columns.indptr)
 
-    def perfect_ballots(self, training: Rankings) -> Ballots:
+    def perfect_votes(self, training: Rankings) -> PairVotes:
         """Read the votes off the test rankings (Hiard 2012, section 5.5.6).
 
         A pair that an object does not rank gives nothing to either label.
         """
         pairs, _ = PairIndex(training).candidates()
-        offsets, (indptr, _, entries) = ballot_offsets(self.columns, pairs), self.columns
+        offsets, (indptr, _, entries) = vote_offsets(self.columns, pairs), self.columns
         row_ptr, first, second = PairIndex(self.truth).shared_entries(pairs)
         pair = np.repeat(np.arange(len(pairs)), np.diff(row_ptr))
         ranks = self.truth.ranks[entries]
@@ -55,7 +55,7 @@ class Examiner:
         votes[offsets[pair] + first - indptr[pairs[pair, 0]]] = for_first
         votes[offsets[pair + 1] + second - indptr[pairs[pair, 1] + 1]] = ONE - for_first
         totals = np.bincount(np.r_[first, second], np.r_[for_first, ONE - for_first], len(ranks))
-        return Ballots(
+        return PairVotes(
             {"comparator": "perfect", "train_size": len(training)},
             encode_pairs(pairs, training.n_labels),
             np.tile(totals.astype(np.int64), (2, 1)),
@@ -64,7 +64,7 @@ class Examiner:
 
 
 @kernel
-def _sum_ballots(
+def _sum_votes(
     codes: np.ndarray, starts: np.ndarray, dummy: int, votes: np.ndarray, indptr: np.ndarray
 ) -> np.ndarray:
     n_labels = len(indptr) - 1

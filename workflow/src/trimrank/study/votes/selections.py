@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from trimrank.study.store import read_arrays
+from trimrank.study.store import read_arrays, write_arrays
 
 
 class Selection(NamedTuple):
@@ -19,15 +19,13 @@ class Selection(NamedTuple):
     codes: np.ndarray  # (repeats, T), or fewer columns if there were fewer candidates
 
 
-def pack_selections(selections: Iterable[Selection]) -> dict[str, Any]:
-    """The arrays of a pairs file."""
+def save_selections(path: str | Path, selections: Iterable[Selection]) -> None:
     listed = list(selections)
     arrays = {f"codes-{at}": selection.codes for at, selection in enumerate(listed)}
-    return {**arrays, "searches": json.dumps([selection[:3] for selection in listed])}
+    write_arrays(path, {**arrays, "searches": json.dumps([selection[:3] for selection in listed])})
 
 
-def load_selections(path: Path) -> list[Selection]:
-    """What a `select` job found."""
+def load_selections(path: str | Path) -> list[Selection]:
     with read_arrays(path) as arrays:
         searches = enumerate(json.loads(arrays["searches"].item()))
         return [Selection._make([*search, arrays[f"codes-{at}"]]) for at, search in searches]

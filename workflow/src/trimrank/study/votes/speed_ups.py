@@ -1,20 +1,20 @@
 """Appendix A's speed-ups, each timed beside its plain form. Both forms are compiled."""
 
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from trimrank._core.jit import kernel
+from trimrank.datasets._dataset import Dataset
 from trimrank.rankings._pairs import PairIndex, encode_pairs
 from trimrank.selection._base import Problem
 from trimrank.selection._proxy import cast, start_votes
 from trimrank.selection._sum_tree import draw_item, new_tree, set_weight
 from trimrank.study.evaluate.clock import seconds_per_call
-from trimrank.study.sources.stored import load_dataset
-from trimrank.study.votes.pair_votes import load_ballots
-from trimrank.study.votes.scorer import Examiner
+from trimrank.study.planning.experiments import Split
+from trimrank.study.votes.pair_votes import PairVotes
+from trimrank.study.votes.scorer import VoteScorer
 from trimrank.trees._extra_trees import count_tries
 from trimrank.trees._pair_forests import Growth, pair_keys, vote
 from trimrank.trees._tally import as_queries
@@ -24,7 +24,7 @@ _CALLS = 50  # per call from Python, which would otherwise cost more than the wo
 
 
 def measure_spearman(seed: int) -> pd.DataFrame:
-    """The job: seconds per evaluation of Algorithms 20 and 21."""
+    """Seconds per evaluation of Algorithms 20 and 21."""
     rng, rows = np.random.default_rng(seed), []
     for n_ranked, n_labels in _SIZES:
         votes = rng.random(n_labels)
@@ -44,20 +44,17 @@ def measure_spearman(seed: int) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def measure_speed_ups(
-    dataset: str, data: Path, votes: Path, test_from: int, seed: int
-) -> pd.DataFrame:
-    """The job: seconds per operation, with as many pairs as labels."""
-    everything, rng = load_dataset(data), np.random.default_rng(seed)
-    training, test = everything[:test_from], everything[test_from:]
+def measure_speed_ups(dataset: Dataset, cast_votes: PairVotes, split: Split) -> pd.DataFrame:
+    """Seconds per operation, with as many pairs as labels."""
+    training, test = dataset[: split.test_from], dataset[split.test_from :]
+    rng, scorer = np.random.default_rng(split.seed), VoteScorer(test.Y)
     index = PairIndex(training.Y)
     candidates, _ = index.candidates()
     pairs = candidates[np.sort(rng.permutation(len(candidates))[: training.Y.n_labels])]
     weights, shares = np.ones(len(candidates)), rng.random(_CALLS)
     proxy = Problem(training.Y, candidates).proxy("reverse_label")
     held, _ = start_votes(proxy, pairs)
-    ballots, examiner = next(load_ballots(votes, with_votes=True)), Examiner(test.Y)
-    growth = Growth(ballots.setting["n_trees"], count_tries("sqrt", training.X.shape[1]), 2)
+    growth = Growth(cast_votes.setting["n_trees"], count_tries("sqrt", training.X.shape[1]), 2)
 
     def swaps() -> None:
         for first, second in pairs[:: -(-len(pairs) // _CALLS)].tolist():
@@ -65,30 +62,25 @@ def measure_speed_ups(
             cast(proxy, held, first, second, 1, True)
 
     def retrain() -> None:
-        vote(training.X, index.rows(pairs), pair_keys(seed, pairs), growth, as_queries(test.X))
+        vote(
+            training.X, index.rows(pairs), pair_keys(split.seed, pairs), growth, as_queries(test.X)
+        )
 
     tree = seconds_per_call(partial(_draw_from_tree, new_tree(weights), shares)) / _CALLS
     scan = seconds_per_call(partial(_draw_by_scan, weights, shares)) / _CALLS
     rebuild = seconds_per_call(lambda: np.repeat(np.arange(len(weights)), weights.astype(int)))
     rescore = seconds_per_call(partial(start_votes, proxy, pairs))
     swap = seconds_per_call(swaps) / len(pairs[:: -(-len(pairs) // _CALLS)])
-    look_up = seconds_per_call(
-        partial(examiner.totals, ballots, encode_pairs(pairs, test.Y.n_labels))
-    )
+    codes = encode_pairs(pairs, test.Y.n_labels)
+    look_up, train = map(seconds_per_call, (partial(scorer.totals, cast_votes, codes), retrain))
     rows = [
         ("Draw a pair and reweigh it (A.1)", "Array, rebuilt", "Sum tree", rebuild, tree),
         ("Draw a pair and reweigh it (A.1)", "List, scanned", "Sum tree", scan, tree),
         ("Score a swap (A.2.4)", "From scratch", "Incremental", rescore, swap),
-        (
-            "Get a set's votes (A.3)",
-            "Train its comparators",
-            "Look them up",
-            seconds_per_call(retrain),
-            look_up,
-        ),
+        ("Get a set's votes (A.3)", "Train its comparators", "Look them up", train, look_up),
     ]
     columns = ["task", "plain_form", "fast_form", "plain", "fast"]
-    return pd.DataFrame(rows, columns=columns).assign(dataset=dataset)
+    return pd.DataFrame(rows, columns=columns).assign(dataset=split.dataset)
 
 
 @kernel

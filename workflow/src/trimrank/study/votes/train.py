@@ -1,9 +1,6 @@
-"""The train stage: every non-empty pair's comparator votes on the test objects; no tree is kept."""
+"""Every non-empty pair's comparator votes on the test objects; no tree is kept."""
 
-from collections.abc import Sequence
 from itertools import product
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 from tqdm import tqdm
@@ -13,47 +10,26 @@ from trimrank._core.seeds import derive_seed
 from trimrank._core.threads import thread_map
 from trimrank.datasets._dataset import Dataset
 from trimrank.rankings._pairs import PairIndex, by_label, encode_pairs
-from trimrank.study.planning.experiments import tries_of
-from trimrank.study.sources.stored import load_dataset
-from trimrank.study.votes.pair_votes import Ballots, ballot_offsets, pack_ballots
+from trimrank.study.planning.experiments import Forests
+from trimrank.study.planning.settings import tries_of
+from trimrank.study.votes.pair_votes import PairVotes, vote_offsets
 from trimrank.trees._pair_forests import as_training, pair_chunks, pair_keys, vote_grid
 from trimrank.trees._splits import ONE
 from trimrank.trees._tally import as_queries
 
 
-def train(
-    data: Path, test_from: int, train_sizes: list[int], n_jobs: int, **settings: Any
-) -> dict[str, Any]:
-    """The job: `collect_ballots` for the first objects of the data, at each of `train_sizes`."""
-    dataset = load_dataset(data)
-    test = dataset[test_from:]
-    return pack_ballots(
-        ballots
-        for size in train_sizes
-        for ballots in collect_ballots(dataset[:size], test, n_jobs=n_jobs, **settings)
-    )
-
-
-def collect_ballots(
-    training: Dataset,
-    test: Dataset,
-    *,
-    seed: int,
-    max_features: str,
-    min_splits: Sequence[int],
-    forest_sizes: Sequence[int],
-    kept: Sequence[Sequence[int]],
-    with_id: bool = True,
-    n_jobs: int = 1,
-) -> list[Ballots]:
-    """The totals of every (n_min, M) from one growth, and the ballots of those in `kept`."""
+def train_pairs(
+    training: Dataset, test: Dataset, forests: Forests, n_jobs: int = 1
+) -> list[PairVotes]:
+    """The votes under every (n_min, M), from one growth."""
+    seed, forest_sizes, kept, min_splits, max_features, with_id = forests
     used = [with_id or name != "id" for name in training.feature_names]
     X, queries = as_training(training.X[:, used]), as_queries(test.X[:, used])
     n_tries = tries_of(max_features, X.shape[1])
     index, columns = PairIndex(training.Y), by_label(test.Y)
     pairs, support = index.candidates()
     keys = pair_keys(derive_seed(seed, "comparators"), pairs)
-    offsets = ballot_offsets(columns, pairs)
+    offsets = vote_offsets(columns, pairs)
     is_ranked = np.zeros((test.Y.n_labels, len(test)), np.bool_)
     is_ranked[test.Y.labels, test.Y.objects] = True
 
@@ -75,13 +51,13 @@ def collect_ballots(
 
     codes = encode_pairs(pairs, training.Y.n_labels)
     common = {"comparator": "trees", "with_id": with_id, "train_size": len(training)}
-    ballots = dict(zip(kept_at.tolist(), votes, strict=True))
+    by_setting = dict(zip(kept_at.tolist(), votes, strict=True))
     return [
-        Ballots(
+        PairVotes(
             {**common, "max_features": max_features, "min_split": min_split, "n_trees": n_trees},
             codes,
             totals[at],
-            ballots.get(at),
+            by_setting.get(at),
         )
         for at, (min_split, n_trees) in enumerate(grid)
     ]
@@ -98,7 +74,7 @@ def file_votes(
     votes: np.ndarray,
     totals: np.ndarray,
 ) -> None:
-    """Add `cells` of shape (pairs, settings, 2, objects) to the totals, and to the kept ballots."""
+    """Add `cells` of shape (pairs, settings, 2, objects) to the totals, and to the kept votes."""
     for t in range(len(pairs)):
         offset = offsets[t]
         for side in range(2):

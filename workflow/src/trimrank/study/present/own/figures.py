@@ -13,7 +13,7 @@ from trimrank.study.present.glyphs import drawable
 from trimrank.study.present.names import METRIC_NAMES
 from trimrank.study.present.own.results import by_dataset, label_places
 from trimrank.study.present.theme import MARKERS, PALETTE, colour, new_figure
-from trimrank.study.sources.user_file import load_own
+from trimrank.study.sources.stored import load_own
 
 _MOST_LABELS = 25
 _DASHES = ("--", "-.", ":", (0, (6, 2, 1, 2, 1, 2)))

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from trimrank.rankings._convert import as_rankings
-from trimrank.study.sources.user_file import OwnData
+from trimrank.study.sources.stored import OwnData
 
 
 def by_dataset(scores: pd.DataFrame, metric: str) -> Iterator[tuple[str, pd.DataFrame, list[str]]]:

@@ -7,7 +7,7 @@ import pandas as pd
 from trimrank.study.present.names import METRIC_NAMES
 from trimrank.study.present.own.results import by_dataset, label_places
 from trimrank.study.present.sheet import for_readers
-from trimrank.study.sources.user_file import load_own
+from trimrank.study.sources.stored import load_own
 
 _HEADINGS = {"dataset": "Data", "method": "Method", "n_pairs": "Comparators", **METRIC_NAMES}
 
@@ -37,7 +37,7 @@ def datasets(data: list[Path]) -> pd.DataFrame:
     """Sizes, and the reader's account."""
     rows = [
         (name, len(Y), Y.n_labels, X.shape[1], "; ".join(reading))
-        for name, X, Y, reading in map(load_own, data)
+        for name, X, Y, reading, *_ in map(load_own, data)
     ]
     return pd.DataFrame(rows, columns=["Data", "Objects", "Labels", "Features", "Read as"])
 

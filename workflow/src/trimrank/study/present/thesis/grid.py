@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from trimrank.study.planning.experiments import tries_of
+from trimrank.study.planning.settings import tries_of
 from trimrank.study.present.names import SETTINGS
 
 PARAMETERS = [column for column in SETTINGS if column != "selector"]

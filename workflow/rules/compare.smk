@@ -1,0 +1,105 @@
+rule evaluate:
+    """Fit and score rankers: on raw data, or on a converted set. `files` are a user's classes."""
+    input:
+        raw=needed("raw/*.json"),
+        data=needed("data/*.npz"),
+        files=given_files,
+        checksums=checksums,
+        code=library_code,
+    output:
+        "<results>/scores/{scores}.parquet",
+    log:
+        "<logs>/evaluate/{scores}.log",
+    wildcard_constraints:
+        scores=planned_for("evaluate"),
+    threads: lambda wildcards: planned(wildcards).threads
+    resources:
+        mem_mb=lambda wildcards: planned(wildcards).memory_mb,
+        runtime=lambda wildcards: planned(wildcards).minutes,
+    params:
+        experiment=experiment,
+    script:
+        "../scripts/evaluate.py"
+
+
+rule time_rankers:
+    """The same with the CPU time to fit and to predict."""
+    input:
+        raw=needed("raw/*.json"),
+        code=library_code,
+    output:
+        "<results>/timings/{timings}.parquet",
+    log:
+        "<logs>/time_rankers/{timings}.log",
+    wildcard_constraints:
+        timings=planned_for("time_rankers"),
+    resources:
+        mem_mb=4000,
+        runtime=30,
+    params:
+        experiment=experiment,
+    script:
+        "../scripts/time_rankers.py"
+
+
+rule aggregate:
+    """Score the aggregators on random matrices, or on LOLIB's `files`."""
+    input:
+        files=given_files,
+        checksums=checksums,
+        code=library_code,
+    output:
+        "<results>/scores/{scores}.parquet",
+    log:
+        "<logs>/aggregate/{scores}.log",
+    wildcard_constraints:
+        scores=planned_for("aggregate"),
+    resources:
+        mem_mb=2000,
+        runtime=30,
+    params:
+        experiment=experiment,
+    script:
+        "../scripts/aggregate.py"
+
+
+rule time_aggregators:
+    """Their CPU time on the same problems."""
+    input:
+        files=given_files,
+        checksums=checksums,
+        code=library_code,
+    output:
+        "<results>/timings/{timings}.parquet",
+    log:
+        "<logs>/time_aggregators/{timings}.log",
+    wildcard_constraints:
+        timings=planned_for("time_aggregators"),
+    resources:
+        mem_mb=2000,
+        runtime=30,
+    params:
+        experiment=experiment,
+    script:
+        "../scripts/time_aggregators.py"
+
+
+rule benchmark:
+    """Ours beside a peer, with all cores to itself."""
+    input:
+        data=needed("data/*.npz"),
+        code=library_code,
+    output:
+        "<results>/timings/{timings}.parquet",
+    log:
+        "<logs>/benchmark/{timings}.log",
+    wildcard_constraints:
+        timings=planned_for("benchmark"),
+    threads: ALL_CORES
+    resources:
+        mem_mb=4000,
+        runtime=30,
+    params:
+        experiment=experiment,
+    script:
+        "../scripts/benchmark.py"

@@ -1,0 +1,113 @@
+rule fetch:
+    """Find or download a source of resources/raw-data.csv, and check it."""
+    input:
+        code=library_code,
+    output:
+        "<results>/raw/{raw}.json",
+    log:
+        "<logs>/fetch/{raw}.log",
+    priority: 1
+    localrule: True
+    params:
+        experiment=experiment,
+    script:
+        "../scripts/fetch.py"
+
+
+rule convert:
+    """A named data set, as arrays."""
+    input:
+        raw=needed("raw/*.json"),
+        code=library_code,
+    output:
+        "<results>/data/{data}.npz",
+    log:
+        "<logs>/convert/{data}.log",
+    wildcard_constraints:
+        data=planned_for("convert"),
+    resources:
+        mem_mb=2000,
+        runtime=30,
+    params:
+        experiment=experiment,
+    script:
+        "../scripts/convert.py"
+
+
+rule read_table:
+    """A data set of an own study, with its groups and folds."""
+    input:
+        files=given_files,
+        checksums=checksums,
+        raw=needed("raw/*.json"),
+        code=library_code,
+    output:
+        "<results>/data/{data}.npz",
+    log:
+        "<logs>/read_table/{data}.log",
+    wildcard_constraints:
+        data=planned_for("read_table"),
+    resources:
+        mem_mb=lambda wildcards: planned(wildcards).memory_mb,
+        runtime=lambda wildcards: planned(wildcards).minutes,
+    params:
+        experiment=experiment,
+    script:
+        "../scripts/read_table.py"
+
+
+rule describe:
+    """Sizes, and the scores of the constant orders."""
+    input:
+        data=needed("data/*.npz"),
+        code=library_code,
+    output:
+        "<results>/statistics/{statistics}.parquet",
+    log:
+        "<logs>/describe/{statistics}.log",
+    wildcard_constraints:
+        statistics=planned_for("describe"),
+    resources:
+        mem_mb=2000,
+        runtime=30,
+    params:
+        experiment=experiment,
+    script:
+        "../scripts/describe.py"
+
+
+rule describe_omib:
+    """The share of insecure states."""
+    input:
+        data=needed("data/*.npz"),
+        code=library_code,
+    output:
+        "<results>/statistics/{statistics}.parquet",
+    log:
+        "<logs>/describe_omib/{statistics}.log",
+    wildcard_constraints:
+        statistics=planned_for("describe_omib"),
+    resources:
+        mem_mb=2000,
+        runtime=30,
+    params:
+        experiment=experiment,
+    script:
+        "../scripts/describe_omib.py"
+
+
+rule illustrate:
+    """The thesis's two worked examples."""
+    input:
+        code=library_code,
+    output:
+        "<results>/statistics/{statistics}.parquet",
+    log:
+        "<logs>/illustrate/{statistics}.log",
+    wildcard_constraints:
+        statistics=planned_for("illustrate"),
+    localrule: True
+    params:
+        experiment=experiment,
+    script:
+        "../scripts/illustrate.py"

@@ -1,0 +1,11 @@
+"""Search the first objects' rankings for sets of pairs, at each training size."""
+
+from trimrank.study.running.rule import logged
+from trimrank.study.sources.stored import load_dataset
+from trimrank.study.votes.search import select_sets
+from trimrank.study.votes.selections import save_selections
+
+with logged(snakemake):
+    Y, search = load_dataset(*snakemake.input.data).Y, snakemake.params.experiment
+    found = (sets for size in search.train_sizes for sets in select_sets(Y[:size], search))
+    save_selections(snakemake.output[0], found)

@@ -1,0 +1,17 @@
+"""Train every pair's comparator on the first objects, at each training size, and let it vote."""
+
+from itertools import chain
+
+from trimrank.study.running.rule import logged
+from trimrank.study.sources.stored import load_dataset
+from trimrank.study.votes.pair_votes import save_votes
+from trimrank.study.votes.train import train_pairs
+
+with logged(snakemake):
+    dataset, (split, sizes, forests) = (
+        load_dataset(*snakemake.input.data),
+        snakemake.params.experiment,
+    )
+    test = dataset[split.test_from :]
+    cast = (train_pairs(dataset[:size], test, forests, snakemake.threads) for size in sizes)
+    save_votes(snakemake.output[0], chain.from_iterable(cast))

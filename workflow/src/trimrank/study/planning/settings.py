@@ -1,0 +1,24 @@
+"""Settings whose code decides scores, so that editing this file computes them again."""
+
+from typing import NamedTuple
+
+MAX_FEATURES = ("one", "sqrt", "all")
+
+
+def tries_of(max_features: str, n_features: int) -> int:
+    """K as a count, for one of `MAX_FEATURES`."""
+    return round(n_features ** {"one": 0, "sqrt": 0.5, "all": 1}[max_features])
+
+
+class Condition(NamedTuple):
+    """The chance that an object loses each of its labels, and each of its remaining pairs."""
+
+    missing_labels: float = 0.0
+    missing_preferences: float = 0.0
+
+    @property
+    def name(self) -> str:
+        """Its value in the scores, such as "complete" or "30% missing labels"."""
+        shares = self._asdict().items()
+        parts = [f"{100 * share:g}% {field.replace('_', ' ')}" for field, share in shares if share]
+        return ", ".join(parts) or "complete"

@@ -1,0 +1,258 @@
+"""Every table and data figure of Hiard (2012), and the scorecard of the reproduction.
+
+resources/thesis-figures.csv lists the items. `_Catalogue._drawing` gives each kind of plot its
+function and the jobs that it draws from.
+"""
+
+from collections.abc import Callable
+from itertools import product
+from typing import Any
+
+from trimrank._core.errors import InputError
+from trimrank.study.planning.experiments import Slice
+from trimrank.study.planning.jobs import (
+    Context,
+    Item,
+    Job,
+    Section,
+    check,
+    merge_jobs,
+    read_resource,
+)
+from trimrank.study.planning.printed import PRINTED, experiments_of, printed_scores, printed_wins
+from trimrank.study.planning.thesis import (
+    PARAMETERS,
+    ThesisJobs,
+    best_selector,
+    selectors_of,
+    thesis_sets,
+)
+from trimrank.study.present.names import SELECTORS
+from trimrank.study.present.thesis import claims, complexity, figures, tables, verdicts
+from trimrank.study.present.trimming.figures import boxes, curves, scatter
+
+CATALOGUE = "thesis-figures.csv"
+_STAND_IN_NOTICE = "Generated stand-in data: not a result."
+_JUDGED = ["5.1", "5.1.1", "5.4", "5.4.2", "5.5", "5.6", "5.7", "5.8", "5.9", "5.10", "5.11"]
+_GRID_SETS = ("omib", "sushi_3", "movielens")
+_TIES = {"reverse_label": "reverse label order", "mean": "mean order"}
+_WORDS = {"voting": ("soft", "hard"), "comparator": ("trees", "perfect"), "selector": SELECTORS}
+_AXES = {
+    "bins": {"xlabel": "Bin of clearing times, s", "ylabel": "Distance of its centre from 0.18 s"},
+    "ratings": {"xlabel": "Label", "ylabel": "Stars"},
+}
+Row = dict[str, str]
+Drawing = tuple[Callable[..., Any], dict[str, Any]]  # a function and its arguments
+
+
+def items(section: dict[str, Any], context: Context) -> list[Item]:
+    """The catalogue, then the scorecard's checks."""
+    catalogue, found = _Catalogue(thesis_sets(section, context)), []
+    for line, row in enumerate(read_resource(CATALOGUE), start=2):
+        try:
+            found.append(catalogue.item(row))
+        except (KeyError, ValueError) as error:
+            place = f"resources/{CATALOGUE}, line {line} ({row['item']})"
+            raise InputError(f"{place}: {error!r}. See docs/extending.md.") from error
+    return [*found, *catalogue.checks()]
+
+
+class _Catalogue:
+    def __init__(self, sets: dict[str, ThesisJobs]) -> None:
+        self.sets, self.omib = sets, sets["omib"]
+        self.titles = {name: jobs.title for name, jobs in sets.items()}
+        self.about = {
+            name: {"title": jobs.title, "n_pairs": jobs.n_pairs, "where": jobs.slice()._asdict()}
+            for name, jobs in sets.items()
+        }
+        self.spearman_times = Job("time_speed_ups", "spearman", self.omib.source.seed)
+
+    def item(self, row: Row) -> Item:
+        kind, _, number = row["item"].partition("-")
+        function, arguments = self._drawing(row, number)
+        part = row["section"].split()[0]
+        whole = f"chapter-{part[0]}" if part[0].isdigit() else f"appendix-{part[0]}"
+        targets = (whole, f"section-{part}") if "." in part else (whole,)
+        section = Section(row["section"], targets, _STAND_IN_NOTICE * self.omib.stand_ins)
+        first = arguments.get("panels", [{}])[0].get("title", "").replace("\n", ", ")
+        swaps = self.omib.selectors["rgs_long"].get("max_iter", 3000)
+        caption = row["caption"].format(**self.titles, panel=first, swaps=f"{swaps:,}")
+        for jobs in self._chosen(row) if row["plot"].endswith("_to_reach") else []:
+            if repeats := jobs.cut_repeats:
+                caption += f" EDA on {jobs.title}'s smaller training sets has {repeats} repeats."
+        return section.item(kind, number, caption, function, **arguments)
+
+    def _drawing(self, row: Row, number: str) -> Drawing:
+        sets, plot, titles = self._chosen(row), row["plot"], self.titles
+        grid = [jobs.grid_scores() for jobs in sets] if plot.startswith("grid_") else []
+        match plot:
+            case "boxes" | "curves" | "scatter" | "boxes_on_folds":
+                return self._panel_plot(row)
+            case "time_to_reach" | "pairs_to_reach":
+                return self._complexity(sets, plot == "time_to_reach")
+            case "beside_printed":
+                scores = self._printed_scores(number)
+                statistics = [jobs.statistics() for jobs in self.sets.values()]
+                ours = {"scores": scores} if scores else {"statistics": statistics}
+                return _call(
+                    tables.beside_printed, printed=PRINTED, **ours, place=number, sets=self.about
+                )
+            case "grid_values":
+                return _call(tables.grid_values, scores=grid, sets=self.about)
+            case "grid_optima":
+                given = {"statistics": [jobs.statistics() for jobs in sets], "printed": PRINTED}
+                return _call(tables.grid_optima, scores=grid, **given, sets=self.about)
+            case "grid_best":
+                return _call(figures.best_by_mode, scores=grid, titles=titles)
+            case "grid_wins":
+                return _call(
+                    figures.wins_of_soft, scores=grid, titles=titles, printed=printed_wins()
+                )
+            case "grid_effect":
+                limits = _choices(row["experiment"]).get("train_size", [None])
+                panels = [_limited(jobs, limit) for limit in limits for jobs in sets]
+                return _call(
+                    figures.parameter_effect, scores=grid, varied=row["varied"], panels=panels
+                )
+            case "example":
+                example, rows = row["experiment"], Job("illustrate", "examples")
+                return _call(
+                    figures.ranking_example, statistics=rows, example=example, **_AXES[example]
+                )
+            case "two_swaps":
+                (jobs,) = sets
+                scores = merge_jobs(jobs.scores(jobs.slice(selector=s)) for s in ("egs", "egs_two"))
+                where = jobs.slice()._asdict()
+                return _call(
+                    tables.two_swaps, scores=scores, timings=jobs.two_swap_costs(), where=where
+                )
+            case "spearman_times":
+                return _call(tables.spearman_times, timings=self.spearman_times, printed=PRINTED)
+            case "speed_ups":
+                (jobs,) = sets
+                timings = jobs.job("time_speed_ups", "speed-ups", jobs.split, jobs.votes())
+                return _call(tables.speed_ups, timings=timings)
+            case "network":
+                scores = merge_jobs(jobs.network_and_rpc() for jobs in sets)
+                return _call(figures.network_against_rpc, scores=scores, titles=titles)
+        raise ValueError(f"no kind of plot is called {plot}")
+
+    def _chosen(self, row: Row) -> list[ThesisJobs]:
+        return [self.sets[name] for name in row["data"].split()]
+
+    def _panel_plot(self, row: Row) -> Drawing:
+        """A panel for each data set, combination of the experiment's values, and varied column."""
+        panels, scores = [], []
+        for jobs in self._chosen(row):
+            choices = _choices(row["experiment"])
+            selectors = {"all": selectors_of(jobs.name), "best": [best_selector(jobs.name)]}
+            if "selector" in choices:
+                choices["selector"] = selectors.get(choices["selector"][0], choices["selector"])
+            for *values, varied in product(*choices.values(), row["varied"].split() or [None]):
+                where = jobs.slice(**dict(zip(choices, values, strict=True)))
+                panels.append(_panel(jobs, where, varied))
+                on_folds = row["plot"] == "boxes_on_folds"
+                scores.append([jobs.rgs_on_folds()] if on_folds else jobs.scores(where, varied))
+        layout = {"n_columns": int(row["columns"])} if row["columns"] else {}
+        plots: dict[str, Callable[..., Any]] = {"curves": curves, "scatter": scatter}
+        return _call(
+            plots.get(row["plot"], boxes), scores=merge_jobs(scores), panels=panels, **layout
+        )
+
+    def _complexity(self, sets: list[ThesisJobs], of_time: bool) -> Drawing:
+        panels = [self.about[jobs.name] | {"selectors": selectors_of(jobs.name)} for jobs in sets]
+        for jobs, panel in zip(sets, panels, strict=True):
+            if jobs.cut_repeats:
+                panel["title"] = f"{jobs.title}\n(EDA on fewer objects: {jobs.cut_repeats} repeats)"
+        scores = merge_jobs(jobs.all_settings(s) for jobs in sets for s in selectors_of(jobs.name))
+        if not of_time:
+            return _call(complexity.pairs_to_reach, scores=scores, panels=panels)
+        timings = [jobs.costs() for jobs in sets]
+        return _call(complexity.time_to_reach, scores=scores, timings=timings, panels=panels)
+
+    def _printed_scores(self, place: str) -> list[Job]:
+        """The scores behind the printed cells of a table or section."""
+        return merge_jobs(
+            jobs.scores(jobs.slice(**changes))
+            for jobs in self.sets.values()
+            for changes in experiments_of(place, jobs.name)
+        )
+
+    def checks(self) -> list[Item]:
+        sets, scores = list(self.sets.values()), []
+        for jobs in sets:
+            slices = [jobs.slice(selector=selector) for selector in selectors_of(jobs.name)]
+            if jobs is not self.omib:
+                slices += [jobs.slice(min_support=5), jobs.slice(selector="support")]
+            scores += [*map(jobs.scores, slices), jobs.all_settings("rgs")]
+        redrawn = [self.sets[name].redrawn() for name in ("sushi_0", "sushi_3")]
+        insecure = self.omib.job("describe_omib", "insecure", None)
+        shared = {"sets": self.about, "stand_ins": self.omib.stand_ins}
+        return [
+            check(
+                "thesis-claims",
+                claims.judge_claims,
+                scores=merge_jobs(scores),
+                grid=[jobs.grid_scores() for jobs in sets],
+                timings=[jobs.costs() for jobs in sets],
+                **shared,
+            ),
+            check(
+                "thesis-cells",
+                verdicts.judge_cells,
+                printed=PRINTED,
+                places=_JUDGED,
+                scores=merge_jobs(map(self._printed_scores, _JUDGED)),
+                statistics=[*(jobs.statistics() for jobs in sets), insecure],
+                sample_statistics=[statistics for statistics, _ in redrawn],
+                sample_scores=[sample_scores for _, sample_scores in redrawn],
+                **shared,
+            ),
+            check(
+                "thesis-unjudged",
+                verdicts.list_unjudged,
+                printed=PRINTED,
+                scores=[self.sets[name].grid_scores() for name in _GRID_SETS],
+                statistics=[self.sets[name].statistics() for name in _GRID_SETS],
+                timings=self.spearman_times,
+            ),
+        ]
+
+
+def _call(function: Callable[..., Any], /, **arguments: Any) -> Drawing:
+    return function, arguments
+
+
+def _choices(experiment: str) -> dict[str, list[Any]]:
+    """Each column's values, from a cell such as "voting=hard|soft min_support=5"."""
+    constants = {"true": True, "false": False, "any": None}
+    return {
+        column: [int(v) if v.isdigit() else constants.get(v, v) for v in values.split("|")]
+        for column, _, values in (word.partition("=") for word in experiment.split())
+    }
+
+
+def _limited(jobs: ThesisJobs, most: int | None) -> dict[str, Any]:
+    title = f"{jobs.title}, ≤ {most} objects" if most else jobs.title
+    return {"dataset": jobs.name, "title": title, "limit": most or jobs.split.test_from}
+
+
+def _panel(jobs: ThesisJobs, where: Slice, varied: str | None) -> dict[str, Any]:
+    """A slice of the scores, under a title that names it, with the values that the thesis prints."""
+    columns, standard = where._asdict(), jobs.slice()._asdict()
+    for column, known in (_WORDS | {"selection_ties": _TIES}).items():
+        if columns[column] not in known:
+            raise ValueError(f"{column} must be one of {', '.join(known)}")
+    if varied not in (None, *PARAMETERS):
+        raise ValueError(f"varied must be some of {', '.join(PARAMETERS)}")
+    changes = {column: value for column, value in columns.items() if value != standard[column]}
+    marks = [] if jobs.stand_ins or varied else printed_scores(jobs.name, changes)
+    words = ["perfect models" if where.comparator == "perfect" else f"{where.voting} votes"]
+    words += ["dummy models"] * (where.min_support == 0)
+    words += [f"support ≥ {where.min_support}"] * (where.min_support > 1)
+    words += ["no object id"] * (not where.with_id)
+    both = " at both stages" * (where.selection_ties == "mean")
+    words.append(f"ties by {_TIES[where.tie_order]}{both}")
+    title = f"{jobs.title}, {SELECTORS[where.selector]}\n{', '.join(words)}"
+    marked = [(jobs.n_pairs[step], score) for step, score in marks]
+    return {"title": title, "where": columns, "varied": varied, "marks": marked}
