@@ -89,7 +89,7 @@ def test_pair_rows_equal_a_scan_of_the_ranks(seed):
             lambda: as_rankings(pd.DataFrame({"tea": [1, "3rd"]})),
             'row 1, column "tea": "3rd" is not a rank',
         ),
-        (lambda: as_rankings([[1, np.inf]]), "row 0, column 1"),
+        (lambda: as_rankings([[1, -np.inf]]), "row 0, column 1"),
         (lambda: as_rankings([[1, -1]]), '"-1" is not a rank'),
         (lambda: as_rankings([1, 2]), "one row per object"),
         (lambda: as_rankings([[1, 2], [1]]), "differ in length"),

@@ -8,13 +8,15 @@ from trimrank.rankings._rankings import Rankings
 TIE_ORDERS = ("mean", "label", "reverse_label")
 
 
-def borda_scores(rankings: Rankings) -> np.ndarray:
+def borda_scores(rankings: Rankings, weights: np.ndarray | None = None) -> np.ndarray:
     """Mean votes per label, of shape (N,), as in Hiard (2012), section 5.1.
 
     Rank j of m gets (m - j + 1)(N + 1) / (m + 1) votes, and an unranked label (N + 1) / 2.
     """
     lengths = np.repeat(rankings.lengths, rankings.lengths)
     above_middle = 0.5 - rankings.ranks / (lengths + 1)
+    if weights is not None:
+        above_middle *= np.repeat(weights / weights.mean(), rankings.lengths)
     total = np.bincount(rankings.labels, above_middle, minlength=rankings.n_labels)
     # Rounded, so that the order of the rows cannot break a tie.
     return (np.round(total, 9) / max(len(rankings), 1) + 0.5) * (rankings.n_labels + 1)

@@ -17,7 +17,8 @@ def as_rankings(Y: Any) -> Rankings:
     """Read ranks of shape (n, N) from an array, a DataFrame or a SciPy sparse matrix.
 
     Lower is better, equal values tie, and NaN (or, in a sparse matrix, no entry) is "not ranked".
-    Gaps and ranks from 0 are fine. `Preferences` are ranked by `Preferences.to_rankings`.
+    Infinity, which scikit-lr writes below the top k, is tied last. Gaps and ranks from 0 are fine.
+    `Preferences` are ranked by `Preferences.to_rankings`.
 
     Examples
     --------
@@ -32,11 +33,13 @@ def as_rankings(Y: Any) -> Rankings:
     if sparse.issparse(Y):
         return _from_sparse(Y)
     advice = 'Use a number from 0, or NaN for "not ranked".'
-    ranks, names = numeric_table(Y, "Y", "a rank", advice, minimum=0, allow_nan=True)
+    ranks, names = numeric_table(
+        Y, "Y", "a rank", advice, minimum=0, allow_nan=True, allow_inf=True
+    )
     objects, labels = np.nonzero(~np.isnan(ranks))
     n_objects, n_labels = ranks.shape
     return Rankings.from_records(
-        objects, labels, ranks[objects, labels], n_objects, n_labels, names
+        objects, labels, _finite(ranks[objects, labels]), n_objects, n_labels, names
     )
 
 
@@ -53,7 +56,11 @@ def _from_sparse(Y: Any) -> Rankings:
             f"{ranks[at]}, because its zeros vanish. Count ranks from 1, or call eliminate_zeros() "
             'if 0 means "not ranked".'
         )
-    return Rankings.from_records(objects, labels, ranks, *Y.shape)
+    return Rankings.from_records(objects, labels, _finite(ranks), *Y.shape)
+
+
+def _finite(ranks: np.ndarray) -> np.ndarray:
+    return np.minimum(ranks, np.finfo(np.float64).max)
 
 
 def orders_to_ranks(

@@ -1,5 +1,6 @@
 """Turning an array or a DataFrame into numbers, or into a message that names the cell."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,20 @@ from scipy import sparse
 from trimrank._core.errors import InputError
 
 _LARGEST = float(np.finfo(np.float32).max)
+
+
+def as_table(table: Any, name: str) -> Any:
+    """A dict of columns as a DataFrame; anything else as it is."""
+    if not isinstance(table, Mapping) or sparse.issparse(table):
+        return table
+    import pandas as pd
+
+    try:
+        return pd.DataFrame(dict(table))
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"{name} is a dict, so it must map each column's name to one value per row: {error}"
+        ) from None
 
 
 def check_features(X: Any) -> np.ndarray:
@@ -19,9 +34,17 @@ def check_features(X: Any) -> np.ndarray:
 
 
 def numeric_table(
-    table: Any, name: str, noun: str, advice: str, *, minimum: float, allow_nan: bool
+    table: Any,
+    name: str,
+    noun: str,
+    advice: str,
+    *,
+    minimum: float,
+    allow_nan: bool,
+    allow_inf: bool = False,
 ) -> tuple[np.ndarray, list[Any] | None]:
     """The table's values, and its column names if it has any."""
+    table = as_table(table, name)
     columns = list(table.columns) if hasattr(table, "columns") else None
     try:
         cells = np.asarray(table)
@@ -39,6 +62,8 @@ def numeric_table(
     good = (values >= minimum) & (values <= _LARGEST)
     if allow_nan:
         good |= np.isnan(values)
+    if allow_inf:
+        good |= values == np.inf
     if not good.all():
         row, column = np.argwhere(~good)[0].tolist()
         where = f'"{columns[column]}"' if columns else column
@@ -49,10 +74,10 @@ def numeric_table(
 
 
 def _number(cell: Any) -> float:
-    """The cell as a float: NaN if it is missing, infinity if it is no number."""
+    """The cell as a float: NaN if it is missing, minus infinity if it is no number."""
     if cell is None or type(cell).__name__ == "NAType":
         return np.nan
     try:
-        return np.inf if isinstance(cell, complex) else float(cell)
+        return -np.inf if isinstance(cell, complex) else float(cell)
     except (TypeError, ValueError, OverflowError):
-        return np.inf
+        return -np.inf

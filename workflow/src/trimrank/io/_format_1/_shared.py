@@ -15,6 +15,8 @@ def upgrade_ranker(record: Record) -> None:
     if not record.fields["is_fitted_"]:
         # What a failed fit left behind.
         record.fields = {k: v for k, v in record.fields.items() if "_" not in (k[0], k[-1])}
+        return
+    record.fields["guard_"] = None
 
 
 UPGRADES: dict[str, Callable[[Record], None]] = {}

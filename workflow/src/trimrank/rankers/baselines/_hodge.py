@@ -1,6 +1,7 @@
 """The constant order that fits the rankings best in least squares."""
 
 from numbers import Real
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -11,6 +12,7 @@ from trimrank._core.stored import (
     stored,
 )
 from trimrank.rankers._base import BaseRanker
+from trimrank.rankers._guard import Guarding
 from trimrank.rankers._least_squares import as_matrix, centred_ranks, conjugate_gradients
 from trimrank.rankings._preferences import Preferences
 from trimrank.rankings._rankings import Rankings
@@ -43,14 +45,16 @@ class HodgeRanker(BaseRanker):
     """
 
     _takes_preferences = True
+    _takes_weights = True
+    _guarding = Guarding.NOTHING
 
     def __init__(self, alpha: float = DEFAULT_ALPHA) -> None:
         self.alpha = alpha
 
-    def _fit(self, X: np.ndarray, Y: Rankings | Preferences) -> None:
+    def _fit(self, X: np.ndarray, Y: Rankings | Preferences, weights: Any = None) -> None:
         if not (isinstance(self.alpha, Real) and 0 < self.alpha < np.inf):
             raise InputError(f"alpha must be a number above 0, not {self.alpha!r}.")
-        self.scores_: np.ndarray = hodge_scores(Y, float(self.alpha))
+        self.scores_: np.ndarray = hodge_scores(Y, float(self.alpha), weights)
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
         return np.tile(self.scores_, (len(X), 1))
@@ -59,25 +63,33 @@ class HodgeRanker(BaseRanker):
         return np.tile(np.argsort(-self.scores_, kind="stable")[:k], (len(X), 1))
 
 
-def hodge_scores(Y: Rankings | Preferences, alpha: float = DEFAULT_ALPHA) -> np.ndarray:
-    """Scores of shape (N,), on the scale of `centred_ranks`."""
-    scores = _from_rankings(Y, alpha) if isinstance(Y, Rankings) else _from_preferences(Y, alpha)
+def hodge_scores(
+    Y: Rankings | Preferences, alpha: float = DEFAULT_ALPHA, weights: np.ndarray | None = None
+) -> np.ndarray:
+    """Scores of shape (N,), on the scale of `centred_ranks`. An object counts `weights` times."""
+    # Weights that sum to 1, say, are shares: they must not leave the data weaker than the ridge.
+    copies = np.ones(len(Y)) if weights is None else weights / min(weights.mean(), 1)
+    if isinstance(Y, Rankings):
+        scores = _from_rankings(Y, alpha, copies)
+    else:
+        scores = _from_preferences(Y, alpha, copies)
     # Rounded, so that the order of the rows cannot break a tie.
     return np.round(scores, 9)
 
 
-def _from_rankings(Y: Rankings, alpha: float) -> np.ndarray:
+def _from_rankings(Y: Rankings, alpha: float, copies: np.ndarray) -> np.ndarray:
     ranked = as_matrix(Y)
-    ranked_by, share = ranked.T, 1 / np.maximum(Y.lengths, 1)
-    counts = np.bincount(Y.labels, minlength=Y.n_labels) + alpha
+    ranked_by, share = ranked.T, copies / np.maximum(Y.lengths, 1)
+    entries = copies[Y.objects]
+    counts = np.bincount(Y.labels, entries, Y.n_labels) + alpha
     return conjugate_gradients(
         lambda scores: counts * scores - ranked_by @ (share * (ranked @ scores)),
-        np.bincount(Y.labels, centred_ranks(Y), Y.n_labels).astype(np.float64),
+        np.bincount(Y.labels, entries * centred_ranks(Y), Y.n_labels).astype(np.float64),
         counts - ranked_by @ share,
     )
 
 
-def _from_preferences(Y: Preferences, alpha: float) -> np.ndarray:
+def _from_preferences(Y: Preferences, alpha: float, copies: np.ndarray) -> np.ndarray:
     """Weights and margins are set so that all pairs of a ranking count as that ranking does."""
     n_labels, objects = Y.n_labels, Y.objects
     low, high = np.minimum(Y.winners, Y.losers), np.maximum(Y.winners, Y.losers)
@@ -86,7 +98,8 @@ def _from_preferences(Y: Preferences, alpha: float) -> np.ndarray:
     n_pairs, n_mentions = (np.bincount(of, minlength=len(Y)) for of in (pairs, mentions))
     length = (1 + 2 * n_pairs / np.maximum(n_mentions, 1))[objects]
     # Only the ratios of the weights count: their unit must not set the strength of the ridge.
-    weights = Y.weights / length * (len(pairs) / (Y.weights.sum() or 1))
+    weights = Y.weights * copies[objects]
+    weights = weights / length * (copies[pairs].sum() / (weights.sum() or 1))
     flow = weights * length / (2 * length + 2)
     links = sparse.csr_array((weights, (Y.winners, Y.losers)), shape=(n_labels, n_labels))
     links = links + links.T

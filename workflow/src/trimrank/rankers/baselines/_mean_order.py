@@ -1,5 +1,7 @@
 """The constant mean order."""
 
+from typing import Any
+
 import numpy as np
 
 from trimrank._core.stored import (
@@ -7,6 +9,7 @@ from trimrank._core.stored import (
     stored,
 )
 from trimrank.rankers._base import BaseRanker
+from trimrank.rankers._guard import Guarding
 from trimrank.rankings._borda import borda_scores
 from trimrank.rankings._convert import as_rankings
 from trimrank.rankings._preferences import Preferences
@@ -31,9 +34,11 @@ class MeanOrderRanker(BaseRanker):
     """
 
     _takes_preferences = True
+    _takes_weights = True
+    _guarding = Guarding.NOTHING
 
-    def _fit(self, X: np.ndarray, Y: Rankings | Preferences) -> None:
-        self.scores_ = borda_scores(as_rankings(Y))
+    def _fit(self, X: np.ndarray, Y: Rankings | Preferences, weights: Any = None) -> None:
+        self.scores_ = borda_scores(as_rankings(Y), weights)
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
         return np.tile(self.scores_, (len(X), 1))

@@ -17,6 +17,7 @@ from trimrank._core.stored import (
 from trimrank.rankers._base import BaseRanker
 from trimrank.rankers._decoder import Decoder, fit_decoder
 from trimrank.rankers._factors import fit_factors
+from trimrank.rankers._guard import Guarding
 from trimrank.rankers._least_squares import residual_ranks
 from trimrank.rankers.baselines._hodge import hodge_scores
 from trimrank.rankers.forests._blend import NODE_SIZES, Blend, Grow, fit_blend
@@ -88,6 +89,7 @@ class ForestRanker(BaseRanker):
     """
 
     _takes_preferences = True
+    _guarding = Guarding.ALL
 
     def __init__(
         self,

@@ -18,6 +18,7 @@ from trimrank._core.stored import (
 )
 from trimrank._core.threads import slices
 from trimrank.rankers._base import BaseRanker
+from trimrank.rankers._guard import Guarding
 from trimrank.rankers.pairwise._pairwise import PairwiseRanker
 from trimrank.rankings._pairs import PairIndex
 from trimrank.rankings._preferences import Preferences
@@ -64,6 +65,7 @@ class ExtremelyRandomizedRanker(BaseRanker):
     """
 
     _takes_preferences = True
+    _guarding = Guarding.EXTRA_TREES
 
     def __init__(
         self,

@@ -21,6 +21,7 @@ from trimrank._core.stored import (
 )
 from trimrank._core.threads import slices
 from trimrank.rankers._base import BaseRanker
+from trimrank.rankers._guard import Guarding
 from trimrank.rankers.pairwise._comparators import ForestComparators, fit_comparators
 from trimrank.rankers.pairwise._qweighted import query_best
 from trimrank.rankings._borda import default_order
@@ -146,6 +147,11 @@ class PairwiseRanker(BaseRanker):
             raise InputError(f"calibration must be one of the labels of Y, not {calibration!r}.")
         best, n_asked = self._query(X, self.n_labels_, labels.index(calibration))
         return [self.labels_[row[row >= 0][:-1]].tolist() for row in best], n_asked
+
+    @property
+    def _guarding(self) -> Guarding:  # type: ignore[override]
+        is_ours = self.comparator is None or isinstance(self.comparator, ExtraTrees)
+        return Guarding.EXTRA_TREES if is_ours else Guarding.ALL
 
     def _query(self, X: np.ndarray, k: int, last: int | None) -> tuple[np.ndarray, np.ndarray]:
         if self.aggregation is not None:

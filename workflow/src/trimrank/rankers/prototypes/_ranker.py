@@ -20,16 +20,18 @@ from trimrank._core.stored import (
 )
 from trimrank._core.threads import slices, thread_map
 from trimrank.aggregation import METHODS, aggregate
-from trimrank.rankers._base import BaseRanker
+from trimrank.rankers._base import BaseRanker, given_ranks
 from trimrank.rankers._candidates import count_candidates, width_candidates
 from trimrank.rankers._feature_scale import FeatureScale
 from trimrank.rankers._pair_targets import Targets, mean_pair_weight
+from trimrank.rankers._weights import with_copies
 from trimrank.rankers.prototypes._kernels import mean_preferences
 from trimrank.rankers.prototypes._mixture import Mixture, Problem, fit_mixture
 from trimrank.rankers.prototypes._search import choose_setting
 from trimrank.rankings._convert import as_rankings
 from trimrank.rankings._preferences import Preferences
 from trimrank.rankings._rankings import Rankings
+from trimrank.rankings._tables import as_table
 
 MOST_FULL_LABELS = 64
 AUTO_RANK = 4
@@ -129,23 +131,27 @@ class SMPRanker(BaseRanker):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def partial_fit(self, X: Any, Y: Any) -> Self:
+    def partial_fit(
+        self, X: Any, y: Any = None, sample_weight: Any = None, *, Y: Any = None
+    ) -> Self:
         """Learn from one more batch, in a single pass.
 
         The first batch is treated as by `fit`: it fixes the labels, the scale of the features, the
         widths and the number of prototypes, so make it a fair sample.
         """
+        X, given = as_table(X, "X"), given_ranks(y, Y)
+        features, Y, weights = self._check_rows(X, given, sample_weight)
         if not self.__sklearn_is_fitted__():
             needed = count_candidates("n_prototypes", self.n_prototypes)[0]
-            if len(self._check_training(X, Y)[0]) < needed:
+            if len(features) < needed:
                 raise InputError(
                     f"The first batch places the prototypes, so it needs at least {needed} rows. "
                     "Later batches may have any size."
                 )
-            return self.fit(X, Y)
-        features = self.scale_.apply(self._check_new(X))
-        Y = Y if isinstance(Y, Preferences) else as_rankings(Y)
+            return self.fit(X, given, sample_weight)
+        self._check_columns(X, reset=False)
         self._check_batch(len(features), Y)
+        features, Y = with_copies(self.scale_.apply(self._guarded(features)), Y, weights)
         if len(Y) == 0:
             return self
         # Unpickled or memory-mapped arrays may be read-only, and the kernels write in place.

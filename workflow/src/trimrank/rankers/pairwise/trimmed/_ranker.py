@@ -24,6 +24,7 @@ from trimrank._core.threads import slices
 from trimrank.rankers._base import BaseRanker
 from trimrank.rankers._decoder import Decoder, fit_decoder
 from trimrank.rankers._factors import MAX_DIMENSIONS, fit_factors
+from trimrank.rankers._guard import Guarding
 from trimrank.rankers._least_squares import as_matrix, centre, centred_ranks, residual_ranks
 from trimrank.rankers.baselines._hodge import hodge_scores
 from trimrank.rankers.pairwise.trimmed._choice import choose_pairs
@@ -110,6 +111,7 @@ class TrimmedRanker(BaseRanker):
     """
 
     _takes_preferences = True
+    _guarding = Guarding.ALL
 
     def __init__(
         self,
