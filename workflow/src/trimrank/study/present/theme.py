@@ -3,6 +3,7 @@
 import textwrap
 import zlib
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +35,7 @@ _COLOURS = {
     **{"PR without coverage": "#882255", "Long RGS": "#332288"},
     **{"1-NN": "#999933", "IB-PL": "#0072B2", "IB-Mal": "#56B4E9", "PW": "#009E73"},
     **{"Lin-LL": "#E69F00", "Lin-PL": "#D55E00"},
-    **{"Most represented": "#999933", "Full RPC": "#009E73", "Mean order": "#666666"},
+    **{"Most represented": "#999933", "Full RPC": "#009E73", "Mean order": "#444444"},
     **{"TrimmedRanker": "#D55E00", "ForestRanker": "#332288", "Prior": "#882255"},
     **{"SMP-Rank": "#AA4499", "LRANN": "#AA4499", "Soft votes": "#0072B2", "Hard votes": "#E69F00"},
 }
@@ -84,9 +85,11 @@ def new_figure(
 def reference_line(axes: Axes, method: str, score: float) -> None:
     """A labelled level, such as that of "Full RPC", "Mean order" or "Prior"."""
     style = _REFERENCE_STYLES.get(method, ":")
-    axes.axhline(
-        score, color=colour(method), linestyle=style, linewidth=1.2, label=method, zorder=1
+    # A solid line is wider and lower, so that a dashed one at the same level hides neither.
+    look: dict[str, Any] = (
+        {"lw": 2, "alpha": 0.7, "zorder": 1} if style == "-" else {"lw": 1.1, "zorder": 1.1}
     )
+    axes.axhline(score, color=colour(method), linestyle=style, label=method, **look)
 
 
 def paper_marks(axes: Axes, x: Any, y: Any, paper: str) -> None:
@@ -96,9 +99,8 @@ def paper_marks(axes: Axes, x: Any, y: Any, paper: str) -> None:
 
 def named_ticks(axes: Axes, names: Sequence[str]) -> None:
     """Evenly spaced ticks, slanted if they would touch."""
-    n_columns = axes.get_subplotspec().get_gridspec().ncols  # type: ignore[union-attr]
-    inches = axes.figure.bbox.width / axes.figure.dpi / n_columns - 1.2
-    is_crowded = len(names) * max(map(len, names)) > 13 * inches
+    touching = max((len(a) + len(b)) / 2 for a, b in pairwise(["", *names]))
+    is_crowded = len(names) * touching > 13 * (_inches(axes) - 1.2)
     slant: dict[str, Any] = (
         {"rotation": 50, "ha": "right", "rotation_mode": "anchor"} if is_crowded else {}
     )
@@ -128,7 +130,13 @@ def shared_legend(figure: Figure, n_columns: int = 4) -> None:
         for axes in figure.axes
         for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
     }
-    figure.legend(entries.values(), entries, loc="outside lower center", ncols=n_columns)
+    # What was measured comes before what it is compared with.
+    names = sorted(
+        entries, key=lambda name: (name.startswith("Printed"), name in _REFERENCE_STYLES)
+    )
+    figure.legend(
+        [entries[name] for name in names], names, loc="outside lower center", ncols=n_columns
+    )
 
 
 def write_figure(
@@ -140,6 +148,7 @@ def write_figure(
     with mpl.rc_context(_STYLE | {"font.family": fonts}):
         figure = draw()
         _plain_log_ticks(figure)
+        _wrap_titles(figure)
         if notice:
             lines = textwrap.fill(notice, int(9 * figure.get_figwidth()))
             figure.suptitle(lines, color="#B00020", fontweight="bold")
@@ -152,6 +161,20 @@ def write_figure(
             with atomic_path(Path(output)) as partial:
                 figure.savefig(partial, dpi=DPI, metadata={"Title": title, **about})
             figure.set_layout_engine("none")
+
+
+def _inches(axes: Axes) -> float:
+    """The width of a panel with its labels."""
+    n_columns = axes.get_subplotspec().get_gridspec().ncols  # type: ignore[union-attr]
+    return axes.figure.bbox.width / axes.figure.dpi / n_columns
+
+
+def _wrap_titles(figure: Figure) -> None:
+    """The layout makes no room for a title that is wider than its panel."""
+    for axes in figure.axes:
+        letters = int(14.5 * (_inches(axes) - 0.65))
+        lines = axes.get_title().splitlines()
+        axes.title.set_text("\n".join(textwrap.fill(line, letters) for line in lines))
 
 
 def _plain_log_ticks(figure: Figure) -> None:

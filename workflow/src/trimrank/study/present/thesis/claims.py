@@ -15,6 +15,7 @@ from trimrank.study.statistics.inference import paired_interval, verdict
 from trimrank.study.statistics.slices import level, pick
 
 KEEPS_UP = "N/2 to 2N comparators keep up with full RPC"
+KEEPS_UP_SUPPORTED = f"{KEEPS_UP}, with the minimum support of 5 that the thesis recommends"
 NEARLY_ALL = 0.95
 _FEW_OBJECTS = 80
 
@@ -33,7 +34,7 @@ def judge_claims(
         n_labels = pick(timings, {"dataset": name})["n_labels"].iloc[0]
         found = [_keeps_up(own, where, n_labels), *conclusions.on_data_set(own, grid, where)]
         if name != "omib":
-            found.append(_min_split_effect(grid, name))
+            found += [_keeps_up(own, where, n_labels, 5), _min_split_effect(grid, name)]
         claims += [(TITLES[name], claim) for claim in found]
     claims.sort(key=lambda pair: (pair[1].place, pair[1].statement))
     return pd.DataFrame(
@@ -49,13 +50,20 @@ def judge_claims(
     )
 
 
-def _keeps_up(scores: pd.DataFrame, where: dict[str, Any], n_labels: int) -> Claim:
-    by_size = runs(scores, where, selector=best_selector(where["dataset"]))
+def _keeps_up(
+    scores: pd.DataFrame, where: dict[str, Any], n_labels: int, min_support: int = 1
+) -> Claim:
+    by_size = runs(scores, where, selector=best_selector(where["dataset"]), min_support=min_support)
     few = by_size.loc[:, n_labels / 2 : 2 * n_labels]  # type: ignore[misc]
     share = paired_interval(few[few.mean().idxmax()] / level(scores, where, "full"))
     test = f"RGS (EGS on OMIB) at its best T in that range, over full RPC; above {NEARLY_ALL}"
     return Claim(
-        KEEPS_UP, test, share, (NEARLY_ALL, math.inf), "share of full RPC's score", "Abstract"
+        KEEPS_UP if min_support == 1 else KEEPS_UP_SUPPORTED,
+        test,
+        share,
+        (NEARLY_ALL, math.inf),
+        "share of full RPC's score",
+        "Abstract",
     )
 
 

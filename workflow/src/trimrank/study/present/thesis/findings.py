@@ -15,7 +15,7 @@ from trimrank.study.present.sentences import (
     standings,
     with_interval,
 )
-from trimrank.study.present.thesis.claims import KEEPS_UP, NEARLY_ALL
+from trimrank.study.present.thesis.claims import KEEPS_UP, KEEPS_UP_SUPPORTED, NEARLY_ALL
 from trimrank.study.present.trimming import findings as trimming
 from trimrank.study.statistics.inference import over_folds
 
@@ -60,11 +60,13 @@ def opening(results: Results) -> Opening:
 
 
 def _keeping_up(claims: pd.DataFrame) -> Finding:
-    rows = claims[claims["what"] == KEEPS_UP]
-    shares = listed(
-        f"{with_interval((row.ours, row.low, row.high), percent=True)} on {row.dataset}"
-        for row in rows.itertuples()
-    )
+    def shares(rows: pd.DataFrame) -> str:
+        return listed(
+            f"{with_interval((row.ours, row.low, row.high), percent=True)} on {row.dataset}"
+            for row in rows.itertuples()
+        )
+
+    rows, supported = (claims[claims["what"] == what] for what in (KEEPS_UP, KEEPS_UP_SUPPORTED))
     verdicts = ", and ".join(
         f"{verdict if verdict in ('holds', 'fails') else f'is {verdict}'} on {listed(names)}"
         for verdict, names in rows.groupby("verdict", sort=False)["dataset"]
@@ -72,7 +74,8 @@ def _keeping_up(claims: pd.DataFrame) -> Finding:
     return Finding(
         f"The claim that N/2 to 2N comparators keep up with all of them {verdicts}.",
         f"At its best in that range, the thesis's search reaches this share of full RPC's score: "
-        f"{shares}. We count more than {NEARLY_ALL:.0%} as keeping up.",
+        f"{shares(rows)}. We count more than {NEARLY_ALL:.0%} as keeping up. With the minimum support "
+        f"that the thesis recommends, the shares are {shares(supported)}.",
         "scorecard",
     )
 

@@ -26,6 +26,7 @@ from trimrank.study.present.theme import (
 from trimrank.study.statistics.slices import level, pick
 
 Panel = dict[str, Any]
+_OVERLAP = 0.01
 SCORE, COMPARATORS = "Test score (Spearman)", "Comparators (T)"
 
 
@@ -67,6 +68,9 @@ def curves(scores: pd.DataFrame, panels: list[Panel]) -> Figure:
             name = value_name(varied, value)
             shade = colour(name) if varied == "selector" else shades[at]
             axes.plot(means[value].to_numpy(), marker=MARKERS[at % 12], color=shade, label=name)
+        if len(values) > 1 and (gap := np.ptp(means[values].to_numpy(), axis=1).max()) < _OVERLAP:
+            note = f"The {len(values)} curves overlap: they are\nat most {gap:.4f} apart."
+            axes.text(0.98, 0.15, note, ha="right", size=8, transform=axes.transAxes)
         if varied == "train_size":
             _mark_unsearched(
                 axes, means, pick(scores, panel["where"], selector="full", train_size=None)
