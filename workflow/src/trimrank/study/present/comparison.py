@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from trimrank.study.present.names import BY_CONDITION, METRIC_NAMES
-from trimrank.study.present.sheet import for_readers
+from trimrank.study.present.sheet import for_readers, p_value
 from trimrank.study.statistics import inference
 
 if TYPE_CHECKING:
@@ -87,15 +87,15 @@ def critical_difference_figure(
 
     tables = {name: _results(part, metric) for name, part in by_condition(scores, methods)}
     most = max(table.shape[1] for table in tables.values())
-    figure, panels = new_figure(len(tables), n_columns=1, size=(7.5, 0.9 + 0.22 * most))
+    figure, panels = new_figure(len(tables), n_columns=1, size=(7.5, 1.05 + 0.22 * most))
     figure.set_layout_engine("constrained", hspace=0.08)
     unit = "data sets" if scores["dataset"].nunique() > 1 else "folds"
     for axes, (condition, results) in zip(panels, tables.items(), strict=True):
         _draw_diagram(axes, results)
-        p_value = inference.friedman(results).p_value
+        chance = inference.friedman(results).p_value
         axes.set_title(
-            f"{condition}: {METRIC_NAMES[metric]}, mean rank over {len(results)} {unit} "
-            f"(1 is best; Friedman p = {p_value:.2g})"
+            f"{BY_CONDITION.format(Condition=condition)}\n{METRIC_NAMES[metric]}: mean rank over "
+            f"{len(results)} {unit} (1 is best; Friedman's p: {p_value(chance)})"
         )
     return figure
 

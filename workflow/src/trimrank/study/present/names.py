@@ -13,6 +13,7 @@ SELECTORS = {
     **{"egs_two": "Two-swap EGS", "rgs_long": "Long RGS", "support": "Most represented"},
     **{"full": "Full RPC", "mean_order": "Mean order"},
 }
+SCORE, COMPARATORS = "Test score (Spearman)", "Comparators (T)"
 BY_CONDITION = "Training rankings: {Condition}"
 VOTES = {"hard": "Hard votes", "soft": "Soft votes"}
 MAX_FEATURES = {"one": "1", "sqrt": "√#A", "all": "#A"}

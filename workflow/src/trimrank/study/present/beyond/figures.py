@@ -10,7 +10,15 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator
 
 from trimrank.study.planning.beyond import CURVE, FOREST, FULL, MEAN, PRIOR, TRIMMED, TRUTH
-from trimrank.study.present.theme import colour, new_figure, reference_line, shared_legend
+from trimrank.study.present.names import SCORE
+from trimrank.study.present.theme import (
+    colour,
+    new_figure,
+    reference_line,
+    same_scale,
+    shared_legend,
+    widen,
+)
 
 _MARKERS = {TRIMMED: "o", FOREST: "D", FULL: "^"}
 _LEVELS: dict[str, dict[str, Any]] = {
@@ -35,11 +43,12 @@ def curves(scores: pd.DataFrame, titles: Mapping[str, str]) -> Figure:
             else:
                 _line(axes, method, points, "n_pairs")
         n_splits, ticks = part["split"].nunique(), sorted(set(part["n_pairs"]) - {0})
-        axes.set(xscale="log", xlabel="Comparators", ylabel="Spearman")
+        axes.set(xscale="log", xlabel="Comparators (log scale)", ylabel=SCORE)
         axes.set_title(f"{titles[name]}: {f'{n_splits} splits' if n_splits > 1 else 'first split'}")
         if len(ticks) <= 7:
             axes.set_xticks(ticks, [f"{tick:,}" for tick in ticks])
             axes.minorticks_off()
+        widen(axes)
     shared_legend(figure)
     return figure
 
@@ -65,7 +74,10 @@ def costs(timings: pd.DataFrame, titles: Mapping[str, str]) -> Figure:
                         text, (x, y), (0, lift), textcoords="offset points", ha="center", size=7
                     )
             axes.set(
-                xscale="log", xlabel=f"CPU seconds {label}", ylabel="Spearman", title=titles[name]
+                xscale="log",
+                xlabel=f"CPU seconds {label} (log scale)",
+                ylabel=SCORE,
+                title=titles[name],
             )
             axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
             axes.margins(0.12)
@@ -83,8 +95,9 @@ def noise(scores: pd.DataFrame, titles: Mapping[str, str]) -> Figure:
         for method, points in part.groupby("method", sort=False):
             _line(axes, method, points, "level")
         unit = "% of a feature's SD" if kind == "feature noise" else "%"
-        axes.set(xlabel=f"{kind.capitalize()} ({unit})", ylabel="Spearman", title=titles[name])
+        axes.set(xlabel=f"{kind.capitalize()} ({unit})", ylabel=SCORE, title=titles[name])
         axes.set_xticks(part["level"].unique())
+    same_scale(panels)
     shared_legend(figure, 5)
     return figure
 

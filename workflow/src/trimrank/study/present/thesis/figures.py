@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from trimrank.study.planning.printed import PAPER
-from trimrank.study.present.names import SETTINGS, VOTES, in_order, value_name
+from trimrank.study.present.names import SCORE, SETTINGS, VOTES, in_order, value_name
 from trimrank.study.present.theme import (
     colour,
     named_ticks,
@@ -17,7 +17,6 @@ from trimrank.study.present.theme import (
     widen,
 )
 from trimrank.study.present.thesis.grid import soft_wins
-from trimrank.study.present.trimming.figures import SCORE
 from trimrank.study.statistics.inference import over_folds
 
 

@@ -66,16 +66,19 @@ def _keeping_up(claims: pd.DataFrame) -> Finding:
             for row in rows.itertuples()
         )
 
+    def verdicts(rows: pd.DataFrame) -> str:
+        return ", and ".join(
+            f"{verdict if verdict in ('holds', 'fails') else f'is {verdict}'} on {listed(names)}"
+            for verdict, names in rows.groupby("verdict")["dataset"]
+        )
+
     rows, supported = (claims[claims["what"] == what] for what in (KEEPS_UP, KEEPS_UP_SUPPORTED))
-    verdicts = ", and ".join(
-        f"{verdict if verdict in ('holds', 'fails') else f'is {verdict}'} on {listed(names)}"
-        for verdict, names in rows.groupby("verdict", sort=False)["dataset"]
-    )
     return Finding(
-        f"The claim that N/2 to 2N comparators keep up with all of them {verdicts}.",
+        f"The claim that N/2 to 2N comparators keep up with all of them {verdicts(rows)}. If only "
+        f"well-supported pairs may be chosen, as the thesis recommends, it {verdicts(supported)}.",
         f"At its best in that range, the thesis's search reaches this share of full RPC's score: "
-        f"{shares(rows)}. We count more than {NEARLY_ALL:.0%} as keeping up. With the minimum support "
-        f"that the thesis recommends, the shares are {shares(supported)}.",
+        f"{shares(rows)}. We count more than {NEARLY_ALL:.0%} as keeping up. With that minimum "
+        f"support, the shares are {shares(supported)}.",
         "scorecard",
     )
 

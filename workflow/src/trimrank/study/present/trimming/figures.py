@@ -11,7 +11,14 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from trimrank.study.present.names import SELECTORS, SETTINGS, in_order, value_name
+from trimrank.study.present.names import (
+    COMPARATORS,
+    SCORE,
+    SELECTORS,
+    SETTINGS,
+    in_order,
+    value_name,
+)
 from trimrank.study.present.theme import (
     MARKERS,
     colour,
@@ -27,7 +34,6 @@ from trimrank.study.statistics.slices import level, pick
 
 Panel = dict[str, Any]
 _OVERLAP = 0.01
-SCORE, COMPARATORS = "Test score (Spearman)", "Comparators (T)"
 
 
 def boxes(scores: pd.DataFrame, panels: list[Panel], n_columns: int = 2) -> Figure:
