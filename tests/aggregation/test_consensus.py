@@ -9,7 +9,7 @@ from hypothesis.extra.numpy import arrays
 
 from naive import aggregation as naive
 from trimrank import Preferences
-from trimrank.aggregation import CONSENSUS_METHODS, consensus, fit_mallows
+from trimrank.aggregation import CONSENSUS_METHODS, aggregate, consensus, fit_mallows
 from trimrank.aggregation._mallows import mallows_centres
 from trimrank.aggregation._votes import count_wins
 from trimrank.rankings import as_rankings
@@ -85,3 +85,10 @@ def test_edge_cases(method):
     assert consensus(Preferences.from_records([0], [1], [0]), method).tolist() == [1, 0]
     with pytest.raises(ValueError, match="at least one ranking"):
         consensus(np.empty((0, 3)), method)
+
+
+def test_with_many_labels_the_consensus_beats_the_search_of_one_matrix():
+    Y = np.random.default_rng(0).random((21, 200))
+    wins, order = count_wins(as_rankings(Y)), consensus(Y, "local_search")
+    assert sorted(order) == list(range(200))
+    assert naive.agreement(wins, order) > naive.agreement(wins, aggregate(wins))

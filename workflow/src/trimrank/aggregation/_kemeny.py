@@ -13,11 +13,27 @@ from trimrank.aggregation._aggregate import aggregate
 from trimrank.aggregation._construct import components
 from trimrank.aggregation._exact import MAX_SUBSET_LABELS
 from trimrank.aggregation._margins import to_margins
+from trimrank.aggregation._search import improve
+
+WINDOW = 80
 
 
-def search_effort(n_labels: int) -> float:
-    """A consensus is sought once, not once an object, so it can afford more with many labels."""
-    return min(max(n_labels / 30, 1), 10)
+def searched_order(wins: np.ndarray, seed: int, effort: float = 1.0) -> np.ndarray:
+    """Local search for an order that is sought once, not once an object, and so can cost more.
+
+    With many labels a restart is dear and its gains and losses cancel, so overlapping windows of
+    the order are then searched on their own.
+    """
+    n_labels = len(wins)
+    order = aggregate(wins, effort=effort * min(max(n_labels / 50, 1), 6), random_state=seed)
+    if n_labels <= WINDOW:
+        return order
+    margins = to_margins(wins[None])
+    for start in range(0, n_labels - WINDOW // 2, WINDOW // 2):
+        labels = order[start : start + WINDOW]
+        window = np.ascontiguousarray(margins[:, labels[:, None], labels])
+        labels[:] = labels[improve(window, np.arange(len(labels))[None], effort, seed)[0]]
+    return improve(margins, order[None], 0, seed)[0]
 
 
 def kemeny_ranks(wins: np.ndarray) -> tuple[np.ndarray, np.ndarray, bool]:
@@ -55,7 +71,7 @@ def net_wins(wins: np.ndarray) -> np.ndarray:
 def _best_order(gains: np.ndarray) -> np.ndarray:
     if len(gains) <= MAX_SUBSET_LABELS:
         return aggregate(gains, "exact")
-    return aggregate(gains, "local_search", effort=4 * search_effort(len(gains)))
+    return searched_order(gains, seed=0, effort=10)
 
 
 def _kinds(margins: np.ndarray, kinds: np.ndarray) -> np.ndarray:

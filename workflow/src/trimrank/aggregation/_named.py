@@ -4,7 +4,7 @@ import numpy as np
 
 from trimrank.aggregation._aggregate import aggregate
 from trimrank.aggregation._construct import best_first
-from trimrank.aggregation._kemeny import search_effort
+from trimrank.aggregation._kemeny import searched_order
 from trimrank.aggregation._mallows import mallows_centres
 from trimrank.aggregation._margins import order_value, to_margins
 from trimrank.aggregation._search import improve
@@ -23,8 +23,9 @@ def named_order(votes: Votes, method: str, seed: int, time_limit: float | None) 
     if method == "pick_a_perm":
         return _pick_a_perm(votes, seed)
     wins, aggregator = votes.count_wins(), _AGGREGATORS.get(method, method)
-    effort = search_effort(len(wins))
-    order = aggregate(wins, aggregator, random_state=seed, effort=effort, time_limit=time_limit)
+    if method == "local_search":
+        return searched_order(wins, seed)
+    order = aggregate(wins, aggregator, random_state=seed, time_limit=time_limit)
     if method != "single_vertex":
         return order
     margins = to_margins(wins[None])

@@ -57,12 +57,14 @@ def ranks_within(
 ) -> np.ndarray:
     """Ranks near those of `strengths` that put each label before all that it leads to."""
     winners, losers = (side.astype(np.int64) for side in binding.nonzero())
-    if (strengths[winners] < strengths[losers] - RESOLUTION).any():
-        strengths = _reconcile(winners, losers, strengths, 1 / information)
+    reconciled = _reconcile(winners, losers, strengths, 1 / information)
     edges = binding.indptr.astype(np.int64), losers
     order = _topological_order(*edges)
-    ranks = shared_ranks(_monotone(*edges, order, strengths))
-    return rankdata(ranks * len(ranks) + _depths(*edges, order, ranks), "min")
+    ranks = shared_ranks(_monotone(*edges, order, reconciled))
+    # Labels that were drawn together go by the rules among them, and then by strength.
+    for finer in (_depths(*edges, order, ranks), shared_ranks(strengths)):
+        ranks = rankdata(ranks * (len(ranks) + 1) + finer, "min")
+    return ranks
 
 
 @kernel
