@@ -25,6 +25,7 @@ rule table:
         timings=needed("timings/*.parquet"),
         data=needed("data/*.npz"),
         checks=needed("checks/*.parquet"),
+        reasons=RESOURCES / "differences.csv",
         printed=given_files,
         code=library_code,
     output:

@@ -177,8 +177,8 @@ class FutureWork(_HeldOut):
         ]
         kinds = "feature noise", "shuffled labels", "missing labels"
         trials = (
-            Trial(kind, *method, [(kind, level)], float(level))
-            for kind, level, method in product(kinds, self.noise_levels, methods)
+            Trial(kind, name, estimator, count, [(kind, level)], float(level))
+            for kind, level, (name, estimator, count) in product(kinds, self.noise_levels, methods)
         )
         return self._job(f"noise-{self.name}", self._draws, trials)
 

@@ -22,7 +22,7 @@ def build(plan: Plan, steps: Sequence[Job | Item], n_jobs: int = 1) -> None:
         if isinstance(step, Item):
             _run(step.kind, plan, plan.files([step]), call=plan.call(step))
             continue
-        inputs = defaultdict(list)  # the rules name an input after its folder
+        inputs = defaultdict[str, list[str]](list)  # the rules name an input after its folder
         for source in step.needs:
             inputs["files" if isinstance(source, Path) else source.folder] += plan.files([source])
         read = {key: inputs[key] for key in ("files", "data", "pairs", "votes")}

@@ -24,7 +24,8 @@ def read_table(table: OwnTable, files: list[str], raw: Path) -> OwnData:
     else:
         columns = [column for column in (table.groups, table.folds) if isinstance(column, str)]
         given: dict[str, Any] = dict(zip(("path", "features"), files, strict=False))
-        found = read(**given, **table.options, **({"keep": columns} if columns else {}))
+        given |= {"keep": columns} if columns else {}
+        found = read(**given, **table.options)
         reading = [*map(str.strip, found.summary.split("\n")), *(f"note: {n}" for n in found.notes)]
         data, ids = OwnData(table.name, found.X, found.Y, reading, found.weights), found.X.index
         groups, folds = (

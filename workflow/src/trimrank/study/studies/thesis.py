@@ -148,7 +148,8 @@ class _Catalogue:
             selectors = {"all": selectors_of(jobs.name), "best": [best_selector(jobs.name)]}
             if "selector" in choices:
                 choices["selector"] = selectors.get(choices["selector"][0], choices["selector"])
-            for *values, varied in product(*choices.values(), row["varied"].split() or [None]):
+            columns: list[Any] = row["varied"].split()
+            for *values, varied in product(*choices.values(), columns or [None]):
                 where = jobs.slice(**dict(zip(choices, values, strict=True)))
                 panels.append(_panel(jobs, where, varied))
                 on_folds = row["plot"] == "boxes_on_folds"

@@ -72,7 +72,8 @@ def measure_speed_ups(dataset: Dataset, cast_votes: PairVotes, split: Split) -> 
     rescore = seconds_per_call(partial(start_votes, proxy, pairs))
     swap = seconds_per_call(swaps) / len(pairs[:: -(-len(pairs) // _CALLS)])
     codes = encode_pairs(pairs, test.Y.n_labels)
-    look_up, train = map(seconds_per_call, (partial(scorer.totals, cast_votes, codes), retrain))
+    look_up = seconds_per_call(partial(scorer.totals, cast_votes, codes))
+    train = seconds_per_call(retrain)
     rows = [
         ("Draw a pair and reweigh it (A.1)", "Array, rebuilt", "Sum tree", rebuild, tree),
         ("Draw a pair and reweigh it (A.1)", "List, scanned", "Sum tree", scan, tree),
