@@ -10,4 +10,10 @@ NAMES = {
     "rankers._comparators.ForestComparators": "forest comparators",
 }
 
-UPGRADES: dict[str, Callable[[Record], None]] = {}
+
+def _without_calibration(record: Record) -> None:
+    if "is_fitted_" in record.fields:
+        record.fields["calibration_"] = None
+
+
+UPGRADES: dict[str, Callable[[Record], None]] = {"PairwiseRanker": _without_calibration}

@@ -33,9 +33,7 @@ FOR_TIES = Effort(5000, 2_000_000, 60_000)
 MIN_ROWS = 200
 
 
-@stored(
-    "calibration", precedents=Part(Precedents), pairs=Part(PairChances), best=Part(BestChances)
-)
+@stored("calibration", precedents=Part(Precedents), pairs=Part(PairChances), best=Part(BestChances))
 class Calibration(NamedTuple):
     """Its methods take the ranker's scores for new objects, of shape (n, N)."""
 

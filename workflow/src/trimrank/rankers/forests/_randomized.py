@@ -96,6 +96,9 @@ class ExtremelyRandomizedRanker(BaseRanker):
             ).fit(X, Y)
             for member in range(n_rankers)
         ]
+        for ranker in self.rankers_:
+            # Only the members' orders are read, and saving would calibrate each of them.
+            ranker.calibration_ = None
         self.tie_order_ = self.rankers_[0].tie_order_
 
     def _scores(self, X: np.ndarray) -> np.ndarray:

@@ -15,6 +15,7 @@ from sklearn.utils.validation import has_fit_parameter
 
 from trimrank._core.checks import available_memory, check_memory
 from trimrank._core.errors import InputError
+from trimrank._core.jit import kernel
 from trimrank._core.stored import (
     ListOf,
     Part,
@@ -43,6 +44,7 @@ _WAYS_OUT = (
     "smaller trees (n_estimators, min_samples_split)."
 )
 _PILOT_PAIRS = 64
+OBJECTS_AT_A_TIME = 4096
 
 
 @stored("forest comparators", chunks=ListOf(Part(Forests)))
@@ -103,6 +105,34 @@ def fit_comparators(
 
     _check_estimators_fit(fit_chunk, support)
     return EstimatorComparators(list(thread_map(fit_chunk, slices(len(pairs), 1), n_jobs)))
+
+
+def count_votes(
+    comparators: ForestComparators | EstimatorComparators,
+    X: np.ndarray,
+    pairs: np.ndarray,
+    mode: int,
+    n_labels: int,
+    n_jobs: int | None,
+) -> np.ndarray:
+    """Each label's votes, of shape (objects, labels)."""
+    scores = np.empty((len(X), n_labels))
+    for part in slices(len(X), OBJECTS_AT_A_TIME):
+        totals, done = np.zeros((n_labels, len(X[part])), dtype=np.int64), 0
+        for votes in comparators.votes(X[part], n_jobs):
+            _add_votes(votes, mode, pairs[done : done + len(votes)], totals)
+            done += len(votes)
+        scores[part] = totals.T / ONE
+    return scores
+
+
+@kernel
+def _add_votes(votes: np.ndarray, mode: int, pairs: np.ndarray, totals: np.ndarray) -> None:
+    for t in range(len(pairs)):
+        first, second = totals[pairs[t, 0]], totals[pairs[t, 1]]
+        for row in range(len(first)):
+            first[row] += votes[t, mode, row]
+            second[row] += ONE - votes[t, mode, row]
 
 
 def estimator_votes(model: Any, X: np.ndarray) -> np.ndarray:

@@ -7,7 +7,6 @@ import numpy as np
 from trimrank import aggregation
 from trimrank._core.checks import check_choice, check_count, check_memory
 from trimrank._core.errors import InputError
-from trimrank._core.jit import kernel
 from trimrank._core.seeds import derive_seed, resolve_seed
 from trimrank._core.stored import (
     Array,
@@ -20,9 +19,16 @@ from trimrank._core.stored import (
     stored,
 )
 from trimrank._core.threads import slices
-from trimrank.rankers._base import BaseRanker
 from trimrank.rankers._guard import Guarding
-from trimrank.rankers.pairwise._comparators import ForestComparators, fit_comparators
+from trimrank.rankers._weights import with_copies
+from trimrank.rankers.confidence import ConfidentRanker
+from trimrank.rankers.pairwise._comparators import (
+    OBJECTS_AT_A_TIME,
+    ForestComparators,
+    count_votes,
+    fit_comparators,
+)
+from trimrank.rankers.pairwise._held_out import Refits
 from trimrank.rankers.pairwise._qweighted import query_best
 from trimrank.rankings._borda import default_order
 from trimrank.rankings._convert import as_rankings
@@ -35,7 +41,6 @@ from trimrank.trees._splits import ONE
 from trimrank.trees._tally import HARD, SOFT
 
 _MODES = {"soft": SOFT, "hard": HARD}
-_OBJECTS_AT_A_TIME = 4096
 
 
 @stored(
@@ -47,11 +52,14 @@ _OBJECTS_AT_A_TIME = 4096
     pairs_=Array((np.int32, np.int64), "pairs", 2, below="labels"),
     _comparators=Part(ForestComparators),
 )
-class PairwiseRanker(BaseRanker):
+class PairwiseRanker(ConfidentRanker):
     """Train one comparator per pair of labels, and rank the labels by their votes.
 
     RPC (Hüllermeier et al. 2008), trimmed as in Hiard (2012), chapter 4. A comparator learns from
     the objects that compare its two labels; a tie is half a win for each.
+
+    Its calibration trains the comparators again on parts of the rows. That waits for the first
+    call that needs it, or for saving; until then the ranker keeps its training rows.
 
     Parameters
     ----------
@@ -70,6 +78,8 @@ class PairwiseRanker(BaseRanker):
         dummy models that vote 0.5 (UDM); 1 drops them (DEC).
     aggregation : str or None
         A method of `trimrank.aggregate` to order the labels in place of the vote count.
+    ties : bool
+        Whether `predict` may give labels the same rank.
     random_state : int, generator or None
     n_jobs : int or None
         Threads; they do not change the result.
@@ -90,6 +100,7 @@ class PairwiseRanker(BaseRanker):
     """
 
     _takes_preferences = True
+    _takes_weights = True
 
     def __init__(
         self,
@@ -100,6 +111,7 @@ class PairwiseRanker(BaseRanker):
         tie_order: str = "mean",
         min_support: int = 1,
         aggregation: str | None = None,
+        ties: bool = False,
         random_state: Any = None,
         n_jobs: int | None = None,
     ) -> None:
@@ -109,6 +121,7 @@ class PairwiseRanker(BaseRanker):
         self.tie_order = tie_order
         self.min_support = min_support
         self.aggregation = aggregation
+        self.ties = ties
         self.random_state = random_state
         self.n_jobs = n_jobs
 
@@ -154,17 +167,22 @@ class PairwiseRanker(BaseRanker):
         return Guarding.EXTRA_TREES if is_ours else Guarding.ALL
 
     def _query(self, X: np.ndarray, k: int, last: int | None) -> tuple[np.ndarray, np.ndarray]:
-        if self.aggregation is not None:
+        if self.aggregation is not None or self.ties:
             raise InputError(
-                "QWeighted finds the labels with most votes: it needs aggregation=None."
+                "QWeighted finds the labels with most votes: it needs aggregation=None and ties=False."
             )
         model = self._comparators, self.pairs_, self.tie_order_, _MODES[self.voting]
         return query_best(*model, X, k, last, self.n_jobs)
 
-    def _fit(self, X: np.ndarray, Y: Rankings | Preferences) -> None:
+    def _fit(
+        self, X: np.ndarray, Y: Rankings | Preferences, weights: np.ndarray | None = None
+    ) -> None:
         check_choice("voting", self.voting, _MODES)
         if self.aggregation is not None:
             check_choice("aggregation", self.aggregation, aggregation.METHODS)
+        # Copied, as the caller may change its array before the calibration reads it.
+        training = X.copy(), Y, weights
+        X, Y = with_copies(X, Y, weights)
         self.seed_ = resolve_seed(self.random_state)
         self.tie_order_ = default_order(as_rankings(Y), self.tie_order)
         index = PairIndex(Y)
@@ -175,18 +193,12 @@ class PairwiseRanker(BaseRanker):
         comparator = ExtraTrees() if self.comparator is None else self.comparator
         seed = derive_seed(self.seed_, "comparators")
         self._comparators = fit_comparators(comparator, X, index, self.pairs_, seed, self.n_jobs)
+        refits = Refits(comparator, *training, self.pairs_, _MODES[self.voting], seed, self.n_jobs)
+        self._calibrate(refits.Y, refits.scores, self.seed_, weights, put_off=True)
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
-        scores = np.empty((len(X), self.n_labels_))
-        for part in slices(len(X), _OBJECTS_AT_A_TIME):
-            totals, done = np.zeros((self.n_labels_, len(X[part])), dtype=np.int64), 0
-            for votes in self._comparators.votes(X[part], self.n_jobs):
-                _add_votes(
-                    votes, _MODES[self.voting], self.pairs_[done : done + len(votes)], totals
-                )
-                done += len(votes)
-            scores[part] = totals.T / ONE
-        return scores
+        mode = _MODES[self.voting]
+        return count_votes(self._comparators, X, self.pairs_, mode, self.n_labels_, self.n_jobs)
 
     def _preferences(self, X: np.ndarray) -> np.ndarray:
         matrices, done = np.zeros((len(X), self.n_labels_, self.n_labels_)), 0
@@ -198,11 +210,11 @@ class PairwiseRanker(BaseRanker):
             done += len(votes)
         return matrices
 
-    def _ranks(self, X: np.ndarray) -> np.ndarray:
+    def _strict_ranks(self, X: np.ndarray, scores: np.ndarray | None) -> np.ndarray:
         if self.aggregation is None:
-            return super()._ranks(X)
+            return super()._strict_ranks(X, scores)
         ranks, order = np.empty((len(X), self.n_labels_), dtype=np.int64), self.tie_order_
-        for part in slices(len(X), max(1, min(_OBJECTS_AT_A_TIME, 2**24 // self.n_labels_**2))):
+        for part in slices(len(X), max(1, min(OBJECTS_AT_A_TIME, 2**24 // self.n_labels_**2))):
             # Aggregators favour the earlier label in a tie, so they see the labels in tie order.
             matrices = self._preferences(X[part])[:, order][:, :, order]
             found = aggregation.aggregate(
@@ -213,12 +225,3 @@ class PairwiseRanker(BaseRanker):
 
     def _check_stored(self, sizes: Sizes) -> None:
         require(self.pairs_[:, 0] != self.pairs_[:, 1], "compares a label with itself")
-
-
-@kernel
-def _add_votes(votes: np.ndarray, mode: int, pairs: np.ndarray, totals: np.ndarray) -> None:
-    for t in range(len(pairs)):
-        first, second = totals[pairs[t, 0]], totals[pairs[t, 1]]
-        for row in range(len(first)):
-            first[row] += votes[t, mode, row]
-            second[row] += ONE - votes[t, mode, row]
