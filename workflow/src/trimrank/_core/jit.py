@@ -1,8 +1,14 @@
-"""The one way in which kernels are compiled: cached on disk, and free of the GIL."""
+"""The one way in which kernels are compiled: cached on disk, and free of the GIL.
+
+No kernel uses fast math. A helper is optimised once alone and once more inside each caller, and
+which copy runs depends on what the process has loaded. If the compiler may reorder sums, the copies
+round differently, and so do an empty cache and a full one. `_core.sums` has fast sums in fixed order.
+"""
 
 import hashlib
 from collections.abc import Callable
 from functools import cache
+from numbers import Number
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +16,8 @@ import numba
 from numba.extending import is_jitted
 
 # Their functions are compiled into kernels without being kernels themselves.
-_PRIMITIVES = [str(Path(__file__).with_name(name)) for name in ("bits.py", "lanes.py")]
+_PRIMITIVES = [str(Path(__file__).with_name(name)) for name in ("jit.py", "bits.py", "lanes.py")]
+_STAMPS: dict[str, str] = {}
 
 
 def kernel(function: Callable[..., Any]) -> Any:
@@ -28,28 +35,29 @@ def inlined(function: Callable[..., Any]) -> Any:
     return _compile(function, inline="always")
 
 
-def fast_kernel(function: Callable[..., Any]) -> Any:
-    """Like `kernel`, but float sums may be reordered so that they vectorise. NaN stays NaN."""
-    return _compile(function, fastmath={"reassoc", "contract", "nsz", "arcp"})
-
-
 def _compile(function: Callable[..., Any], **options: Any) -> Any:
-    compiled = numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function)
     # Numba watches only a kernel's own file, so an edited helper elsewhere would leave stale code.
-    index = getattr(getattr(compiled, "_cache", None), "_cache_file", None)
-    if index is not None:
-        index._source_stamp = tuple(sorted(map(_digest, _source_files(function, {*_PRIMITIVES}))))
-        # This is compared before the index is read, which fails if it names a type that is gone.
-        index._version = numba.__version__, index._source_stamp
-    return compiled
+    # It does name the cached files after the function.
+    function.__qualname__ += f"_{_stamp(function)}"
+    options |= {"nogil": True, "error_model": "numpy"}
+    try:
+        return numba.njit(cache=True, **options)(function)
+    except RuntimeError:  # no folder is writable, so each process compiles for itself
+        return numba.njit(**options)(function)
 
 
-def _source_files(function: Callable[..., Any], found: set[str]) -> set[str]:
-    found.add(function.__code__.co_filename)
-    for value in list(function.__globals__.values()):
-        if is_jitted(value) and value.py_func.__code__.co_filename not in found:
-            _source_files(value.py_func, found)
-    return found
+def _stamp(function: Callable[..., Any]) -> str:
+    """A digest of the function's file, and of the kernels and constants that the file imports."""
+    file = function.__code__.co_filename
+    if file not in _STAMPS:
+        parts = [_digest(name) for name in (file, *_PRIMITIVES)]
+        for value in function.__globals__.values():
+            if is_jitted(value):
+                parts.append(value.py_func.__qualname__)
+            elif isinstance(value, Number):
+                parts.append(repr(value))
+        _STAMPS[file] = hashlib.sha256(" ".join(parts).encode()).hexdigest()[:12]
+    return _STAMPS[file]
 
 
 @cache

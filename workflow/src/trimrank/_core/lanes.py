@@ -54,7 +54,9 @@ def where(flags: Any, if_true: Any, if_false: Any) -> Any:
 
 
 def total(lanes: Any) -> Any:
-    """The sum of whole numbers, in their own type."""
+    """The sum in the lanes' own type. Floats, a power of two of them, add half to half."""
+    while lanes.dtype.kind == "f" and len(lanes) > 1:
+        lanes = lanes[: len(lanes) // 2] + lanes[len(lanes) // 2 :]
     return lanes.sum(dtype=lanes.dtype)
 
 
@@ -147,7 +149,14 @@ def _total(context: Any, lanes: Any) -> Any:
         name = f"llvm.vector.reduce.add.v{lanes.count}i{lanes.dtype.bitwidth}"
         return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
 
-    return lanes.dtype(lanes), emit
+    def emit_halves(target: Any, builder: Any, _: Any, args: Any) -> Any:
+        sums = args[0]
+        while half := sums.type.count // 2:
+            masks = (ir.VectorType(_INDEX, half)(list(range(at, at + half))) for at in (0, half))
+            sums = builder.fadd(*[builder.shuffle_vector(sums, sums, mask) for mask in masks])
+        return builder.extract_element(sums, _INDEX(0))
+
+    return lanes.dtype(lanes), emit_halves if isinstance(lanes.dtype, types.Float) else emit
 
 
 @intrinsic
@@ -172,9 +181,10 @@ def _define(operators: list[Callable[..., Any]], instruction: str) -> None:
     def apply(context: Any, left: Any, right: Any) -> Any:
         def emit(target: Any, builder: Any, _: Any, args: Any) -> Any:
             operands = args[0], _spread(target, builder, args[1], right, left)
+            is_float = isinstance(left.dtype, types.Float)
             if not compares:
-                return getattr(builder, instruction)(*operands)
-            if isinstance(left.dtype, types.Float):
+                return getattr(builder, "f" * is_float + instruction)(*operands)
+            if is_float:
                 return builder.fcmp_ordered(instruction, *operands)
             compare = builder.icmp_signed if left.dtype.signed else builder.icmp_unsigned
             return compare(instruction, *operands)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from trimrank._core.checks import check_count, check_memory
-from trimrank._core.jit import fast_kernel
+from trimrank._core.jit import kernel
 from trimrank._core.stored import (
     Array,
     Part,
@@ -164,7 +164,7 @@ def _concentration_table(n_labels: int) -> np.ndarray:
     return np.interp(np.arange(TABLE_LENGTH) * TABLE_STEP, logs, thetas, left=0)
 
 
-@fast_kernel
+@kernel
 def _split_purities(
     indptr: np.ndarray,
     labels: np.ndarray,
@@ -191,7 +191,7 @@ def _split_purities(
     purity, rounded = np.zeros(tried.shape), np.empty(n_local, np.float32)
     for sweep in range(2 * n_features):
         feature, from_right = sweep // 2, sweep % 2
-        margins, votes = np.zeros((n_local, n_local), np.float32), np.zeros(n_local, np.int64)
+        margins, votes = np.zeros((n_local, n_local), np.int32), np.zeros(n_local, np.int64)
         n_pairs = 0
         for size in range(1, n_rows):
             row = rows[feature, n_rows - size if from_right else size - 1]
@@ -208,13 +208,13 @@ def _split_purities(
             if not tried[feature, cut]:
                 purity[feature, cut] = -1
                 continue
-            agreement = np.float64(0)
+            agreement = 0
             for k in range(n_local):
-                rounded[k], part = votes[k], np.float32(0)
+                rounded[k], part = votes[k], np.int32(0)
                 for j in range(k):
                     margin, lead = margins[k, j], rounded[k] - rounded[j]
-                    part += margin if lead > 0 else -margin if lead < 0 else np.float32(0)
-                agreement += np.float64(part)
+                    part = np.int32(part + (margin if lead > 0 else -margin if lead < 0 else 0))
+                agreement += int(part)
             doubled_share = 1 - agreement / max(n_pairs, 1)
             doubled_share = (size * doubled_share + PRIOR_ROWS) / (size + PRIOR_ROWS)
             at = max(-np.log(doubled_share), 0.0) / TABLE_STEP

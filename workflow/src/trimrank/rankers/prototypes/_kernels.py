@@ -15,8 +15,9 @@ prototypes and vectorises. Since Q[l, k] = 1 - Q[k, l], only pairs k < l are kep
 
 import numpy as np
 
-from trimrank._core.jit import fast_kernel, kernel
+from trimrank._core.jit import kernel
 from trimrank._core.streams import new_stream
+from trimrank._core.sums import dot, sum_of
 from trimrank.rankers._pair_targets import Targets, list_pairs
 
 F = np.float32
@@ -29,14 +30,14 @@ def pair_position(first: int, second: int, n_labels: int) -> int:
     return first * (2 * n_labels - first - 3) // 2 + second - 1
 
 
-@fast_kernel
+@kernel
 def _softmin(energy: np.ndarray, out: np.ndarray) -> None:
     """`out` proportional to exp(-energy), for energies from 0."""
     # Such floats sort as their bits do, and only a minimum of integers vectorises.
     bits, lowest = energy.view(np.int32), np.int32(2**31 - 1)
     for k in range(len(bits)):
         lowest = min(lowest, bits[k])
-    least, total = np.int32(lowest).view(np.float32), F(0)
+    least = np.int32(lowest).view(np.float32)
     for k in range(len(energy)):
         # exp(t)**64 by a series, as libm's exp does not vectorise. The cap keeps denormals out.
         gap = energy[k] - least
@@ -45,12 +46,12 @@ def _softmin(energy: np.ndarray, out: np.ndarray) -> None:
         for _ in range(6):
             power *= power
         out[k] = power
-        total += power
+    share = F(1) / sum_of(out, len(out))
     for k in range(len(out)):
-        out[k] /= total
+        out[k] *= share
 
 
-@fast_kernel
+@kernel
 def _position_energy(x: np.ndarray, centers: np.ndarray, scale: float, energy: np.ndarray) -> None:
     for k in range(len(energy)):
         energy[k] = 0
@@ -61,7 +62,7 @@ def _position_energy(x: np.ndarray, centers: np.ndarray, scale: float, energy: n
             energy[k] += F(scale) * gap * gap
 
 
-@fast_kernel
+@kernel
 def _move_centers(
     x: np.ndarray, centers: np.ndarray, rate: float, prior: np.ndarray, posterior: np.ndarray
 ) -> None:
@@ -73,7 +74,7 @@ def _move_centers(
             centers[j, k] += prior[k] * (value - centers[j, k])
 
 
-@fast_kernel
+@kernel
 def train_full(
     X: np.ndarray,
     targets: Targets,
@@ -116,7 +117,7 @@ def train_full(
         _move_centers(x, centers, rates[step], prior, posterior)
 
 
-@fast_kernel
+@kernel
 def _factor_errors(
     table: np.ndarray, a: int, b: int, rank: int, target: float, errors: np.ndarray
 ) -> None:
@@ -129,7 +130,7 @@ def _factor_errors(
             errors[k] -= table[u_a, k] * table[v_b, k] - table[v_a, k] * table[u_b, k]
 
 
-@fast_kernel
+@kernel
 def train_low_rank(
     X: np.ndarray,
     targets: Targets,
@@ -174,7 +175,7 @@ def train_low_rank(
         _move_centers(x, centers, rates[step], prior, posterior)
 
 
-@fast_kernel
+@kernel
 def _factor_steps(
     mass: np.ndarray, weight: float, posterior: np.ndarray, errors: np.ndarray, out: np.ndarray
 ) -> None:
@@ -185,7 +186,7 @@ def _factor_steps(
         out[k] = F(FACTOR_RATE) * share * errors[k] / np.sqrt(mass[k])
 
 
-@fast_kernel
+@kernel
 def squared_error(
     gates: np.ndarray,
     targets: Targets,
@@ -202,15 +203,14 @@ def squared_error(
     for i in range(len(rows)):
         count, stands_for = list_pairs(targets, rows[i], new_stream(0, rows[i]), labels, numbers)
         for p in range(count):
-            a, b, error = labels[p, 0], labels[p, 1], F(0)
+            a, b = labels[p, 0], labels[p, 1]
             if rank:
                 _factor_errors(table, a, b, rank, numbers[p, 0], errors)
-                for k in range(size):
-                    error += gates[i, k] * errors[k]
             else:
                 pair = np.uint64(pair_position(a, b, n_labels))
                 for k in range(size):
-                    error += gates[i, k] * (numbers[p, 0] - table[pair, k])
+                    errors[k] = numbers[p, 0] - table[pair, k]
+            error = dot(gates, i * size, errors, 0, size)
             total += stands_for * numbers[p, 1] * error * error
     return total
 

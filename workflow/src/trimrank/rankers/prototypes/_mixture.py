@@ -92,7 +92,7 @@ class Mixture(NamedTuple):
 
     def squared_error(self, X: np.ndarray, targets: Targets, rows: np.ndarray) -> float:
         """The poster's soft rank loss, summed over the observed pairs of `rows`."""
-        gates = self.gates(X[rows]).astype(np.float32)
+        gates = self.gates(X[rows]).astype(np.float32, order="C")
         sizes = self.rank, self.n_labels, self._room
         return kernels.squared_error(gates, targets, rows, self.table, *sizes)
 

@@ -11,12 +11,13 @@ from sklearn.exceptions import ConvergenceWarning
 
 from trimrank._core.checks import check_count
 from trimrank._core.errors import InputError
-from trimrank._core.jit import fast_kernel
+from trimrank._core.jit import kernel
 from trimrank._core.stored import (
     Array,
     Count,
     stored,
 )
+from trimrank._core.sums import dot
 from trimrank.rankers._base import BaseRanker
 from trimrank.rankers._feature_scale import FeatureScale
 from trimrank.rankings._convert import as_rankings
@@ -53,7 +54,7 @@ class LinearUtilityRanker(BaseRanker):
             # Centring would bring an intercept back.
             scale = FeatureScale(0 * scale.mean, np.hypot(scale.spread, scale.mean))
         constant = np.full(len(X), float(self.fit_intercept))
-        design = np.column_stack([scale.apply(X, np.float64), constant])
+        design = np.ascontiguousarray(np.column_stack([scale.apply(X, np.float64), constant]))
         # L-BFGS needs several times fewer steps on uncorrelated columns. The optimum is the same.
         moments = (design.T @ design + (self.alpha + 1e-6) * np.eye(design.shape[1])) / len(X)
         whitening = np.linalg.inv(np.linalg.cholesky(moments))
@@ -87,20 +88,17 @@ class LinearUtilityRanker(BaseRanker):
         return X @ self.coef_.T + self.intercept_
 
 
-@fast_kernel
+@kernel
 def _entry_scores(
     design: np.ndarray, weights: np.ndarray, objects: np.ndarray, labels: np.ndarray
 ) -> np.ndarray:
-    scores = np.empty(len(labels))
+    scores, width = np.empty(len(labels)), design.shape[1]
     for entry in range(len(labels)):
-        row, label, score = objects[entry], labels[entry], 0.0
-        for j in range(design.shape[1]):
-            score += design[row, j] * weights[label, j]
-        scores[entry] = score
+        scores[entry] = dot(design, objects[entry] * width, weights, labels[entry] * width, width)
     return scores
 
 
-@fast_kernel
+@kernel
 def _add_gradient(
     design: np.ndarray, slopes: np.ndarray, objects: np.ndarray, labels: np.ndarray, out: np.ndarray
 ) -> None:

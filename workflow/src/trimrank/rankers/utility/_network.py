@@ -15,8 +15,8 @@ import numpy as np
 from scipy.special import expit
 
 from trimrank._core.errors import InputError
-from trimrank._core.jit import fast_kernel, inlined
-from trimrank._core.lanes import aligned
+from trimrank._core.jit import inlined, kernel
+from trimrank._core.lanes import aligned, load, store
 from trimrank._core.stored import (
     Array,
     ListOf,
@@ -26,10 +26,10 @@ from trimrank._core.stored import (
     stored,
 )
 from trimrank._core.streams import new_stream
+from trimrank._core.sums import LANES, dot, sum_of
 from trimrank.rankers._feature_scale import FeatureScale
 from trimrank.rankers.utility._examples import Examples, shuffle
 
-LANES = 8
 HALF, ONE = np.float32(0.5), np.float32(1)
 
 
@@ -123,15 +123,6 @@ def _sigmoid(x: np.float32) -> np.float32:
 
 
 @inlined
-def _dot(weights: np.ndarray, neuron: int, signals: np.ndarray, below: int, width: int) -> Any:
-    # Unsigned indices spare Numba's test for negative ones, which stops vectorisation.
-    total = np.float32(0)
-    for i in range(width):
-        total += weights[np.uint64(neuron + i)] * signals[np.uint64(below + i)]
-    return total
-
-
-@inlined
 def _learn(
     weights: np.ndarray,
     neuron: int,
@@ -144,17 +135,22 @@ def _learn(
 ) -> None:
     """Pass a neuron's error to the layer below, and move its weights."""
     step = error * rate
-    for i in range(width):
-        weight = weights[np.uint64(neuron + i)]
-        errors[np.uint64(below + i)] += error * weight
-        weights[np.uint64(neuron + i)] = weight + step * signals[np.uint64(below + i)]
+    for i in range(0, width, LANES):
+        weight = load(weights, neuron + i, LANES)
+        store(errors, below + i, load(errors, below + i, LANES) + weight * error)
+        store(weights, neuron + i, weight + load(signals, below + i, LANES) * step)
 
 
-@fast_kernel
+@kernel
 def _pair_errors(
-    examples: Examples, row: int, count: int, outputs: np.ndarray, errors: np.ndarray
+    examples: Examples,
+    row: int,
+    count: int,
+    outputs: np.ndarray,
+    errors: np.ndarray,
+    chances: np.ndarray,
 ) -> None:
-    """Minus the gradient of the pairs' cross-entropy, per opponent. A tie aims at one half."""
+    """Minus the gradient of the pairs' cross-entropy, per opponent. `outputs` is overwritten."""
     share = ONE / np.float32(count - 1)
     if examples.has_records:
         for k in range(count):
@@ -166,14 +162,19 @@ def _pair_errors(
             errors[loser] -= pull
         return
     # A label's wins are its merit times its opponents, so only its expected wins need the pairs.
+    # The chance of a win is one strength over the sum of two.
+    best = outputs[:count].max()
     for k in range(count):
-        expected = -HALF
+        outputs[k] = np.exp(max(outputs[k] - best, np.float32(-80)))
+    for k in range(count):
+        own = outputs[k]
         for other in range(count):
-            expected += _sigmoid(outputs[k] - outputs[other])
+            chances[other] = own / (own + outputs[other])
+        expected = sum_of(chances, count) - HALF
         errors[k] = examples.merits[examples.indptr[row] + k] - share * expected
 
 
-@fast_kernel
+@kernel
 def _train_epoch(
     features: np.ndarray,
     rows: np.ndarray,
@@ -190,6 +191,7 @@ def _train_epoch(
     top, stride = len(widths) - 1, len(signals) // len(sizes)
     indptr, labels, merits = examples.indptr, examples.labels, examples.merits
     outputs, output_errors = np.empty(sizes[-1], np.float32), np.empty(sizes[-1], np.float32)
+    chances = np.empty(sizes[-1], np.float32)
     for layer in range(top + 1):
         signals[layer * stride + sizes[layer]] = 1
     for row in rows:
@@ -205,17 +207,17 @@ def _train_epoch(
             )
             for j in range(size):
                 at = np.uint64(below + stride + j)
-                signals[at] = _dot(weights, start + j * width, signals, below, width)
+                signals[at] = dot(weights, start + j * width, signals, below, width)
             for j in range(size):
                 at = np.uint64(below + stride + j)
                 signals[at], errors[at] = _sigmoid(signals[at]), 0
         start, width, below = starts[top], widths[top], top * stride
         for k in range(count):
             neuron = start + labels[np.uint64(first + k)] * width
-            outputs[k] = _dot(weights, neuron, signals, below, width)
+            outputs[k] = dot(weights, neuron, signals, below, width)
 
         if pairwise_loss:
-            _pair_errors(examples, row, count, outputs, output_errors)
+            _pair_errors(examples, row, count, outputs, output_errors, chances)
         else:
             for k in range(count):
                 output = _sigmoid(outputs[k])
