@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 
 from trimrank import MeanOrderRanker
 from trimrank.io import DataError, TableRanker, load, read, save
-from trimrank.io._encoder import encode, learn_codes
+from trimrank.io._encoder import encode
+from trimrank.io._learn import learn_codes
 
 fuzz = settings(max_examples=int(os.environ.get("FUZZ", 60)))
 SAMPLES = [

@@ -71,7 +71,7 @@ $defs:
       folds:
         description: A column of given folds. If false, those of a source are not used.
         type: [string, boolean]
-      shape: {enum: [ranks, orders, long, pairs]}
+      shape: {enum: [ranks, orders, long, pairs, battles, scores, matrix, transposed]}
       labels: {$ref: "#/$defs/columns"}
       columns: {$ref: "#/$defs/columns"}
       best: {enum: [low, high]}
@@ -80,6 +80,8 @@ $defs:
       separator: {type: string}
       features: {type: string}
       id: {type: string}
+      weight: {type: string}
+      use: {$ref: "#/$defs/columns"}
       ignore: {$ref: "#/$defs/columns"}
       categorical: {$ref: "#/$defs/columns"}
       sheet: {type: string}
@@ -87,4 +89,5 @@ $defs:
       header_row: {type: integer, minimum: 0}
       delimiter: {type: string}
       decimal: {enum: [point, comma]}
+      dates: {enum: [day-first, month-first]}
       encoding: {type: string}

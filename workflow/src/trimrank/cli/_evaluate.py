@@ -1,7 +1,6 @@
 """`trimrank evaluate`."""
 
 from argparse import ArgumentParser, Namespace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,13 +11,12 @@ from trimrank.cli._console import (
     check_output,
     given_options,
     load_model,
-    read_data,
     row_blocks,
     tell,
+    tell_reading,
 )
 from trimrank.io._limits import listed
-from trimrank.io._objects import match_names, model_features
-from trimrank.io._options import flag
+from trimrank.io._new_rows import read_test
 from trimrank.io._write import write_table
 from trimrank.metrics._scores import METRICS
 
@@ -40,13 +38,17 @@ def run(arguments: Namespace) -> None:
     """Write one row: how many objects were scored, and the mean of each metric."""
     check_output(arguments)
     model = load_model(arguments)
-    data = read_data(arguments, _options(arguments, model))
-    X = model_features(data.X, model, arguments.data)
-    columns = _label_columns(arguments, model, data.Y.names or ())
+    data = read_test(arguments.data, model, **given_options(arguments))
+    tell_reading(arguments, data.summary, data.notes)
+    unknown = (data.Y.names or ())[len(model.labels_) :]
+    if unknown:
+        tell(arguments, f"Labels that the model never saw are predicted last: {listed(unknown)}")
     blocks = []
-    for rows in row_blocks(arguments, len(X), max(len(columns), len(model.labels_))):
-        predicted = model.predict(X.iloc[rows])
-        ranks = np.where(columns < 0, predicted.shape[1] + 1, predicted[:, columns])
+    for rows in row_blocks(arguments, len(data.X), data.Y.n_labels):
+        predicted = model.predict(data.X.iloc[rows])
+        ranks = np.pad(
+            predicted, [(0, 0), (0, len(unknown))], constant_values=len(model.labels_) + 1
+        )
         truth = data.Y[rows]
         blocks.append(pd.DataFrame({name: score(truth, ranks) for name, score in METRICS.items()}))
     scores = pd.concat(blocks).dropna(how="all")
@@ -54,31 +56,3 @@ def run(arguments: Namespace) -> None:
         raise InputError(f"{arguments.data}: no row puts one label before another.")
     means = pd.DataFrame([{"objects": len(scores), **scores.mean().round(6)}])
     write_table([means], arguments.output)
-
-
-def _options(arguments: Namespace, model: Any) -> dict[str, Any]:
-    """Those of `fit`, unless the user lays this file out anew."""
-    given = given_options(arguments)
-    if given.keys() & {"shape", "labels", "columns"}:
-        return given
-    kept = {k: v for k, v in getattr(model, "read_options_", {}).items() if k not in given}
-    if kept:
-        words = (f"{flag(k)} {v if isinstance(v, str) else ','.join(v)}" for k, v in kept.items())
-        tell(arguments, f"Reading as for fit: {' '.join(words)}")
-    return kept | given
-
-
-def _label_columns(arguments: Namespace, model: Any, names: tuple[Any, ...]) -> np.ndarray:
-    """For each label of the file, its column in the predictions, or -1."""
-    if model.labels_.dtype.kind in "iu" and len(names) == len(model.labels_):
-        tell(arguments, "The model's labels have no names, so they are matched by position.")
-        return np.arange(len(names))
-    columns = np.array(match_names(names, model.labels_.tolist()))
-    unknown = [name for name, column in zip(names, columns, strict=True) if column < 0]
-    if len(unknown) == len(names):
-        raise InputError(
-            f"{arguments.data} ranks {listed(names, 4)}, but the model knows {listed(model.labels_, 4)}."
-        )
-    if unknown:
-        tell(arguments, f"Labels that the model never saw are predicted last: {listed(unknown)}")
-    return columns

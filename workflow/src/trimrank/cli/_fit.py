@@ -2,6 +2,7 @@
 
 import time
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -13,10 +14,10 @@ from trimrank._core.errors import InputError
 from trimrank.cli._arguments import DATA_HELP, add_common, add_seed, whole
 from trimrank.cli._console import check_output, given_options, read_data, tell, ticking
 from trimrank.io._limits import counted, listed
+from trimrank.io._reading import Feature
 from trimrank.rankings._preferences import Preferences
 
 RANKERS = [name for name in trimrank.__all__ if name.endswith("Ranker")]
-_REMEMBERED = ("shape", "labels", "columns", "best", "zero", "unranked", "separator", "id")
 
 EXAMPLES = (
     "drinks.csv -o drinks.model",
@@ -30,6 +31,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     """Declare the command's arguments."""
     parser.add_argument("data", metavar="DATA", help=DATA_HELP)
     parser.add_argument("-o", "--output", metavar="MODEL", required=True, help="the file to write")
+    add_ranker_arguments(parser)
+    add_common(parser, cores=True)
+
+
+def add_ranker_arguments(parser: ArgumentParser) -> None:
+    """Declare the arguments that `make_ranker` reads, but for --cores."""
     parser.add_argument(
         "--pairs",
         metavar="T",
@@ -49,8 +56,10 @@ def add_arguments(parser: ArgumentParser) -> None:
         default=[],
         help="a parameter of the ranker; may be repeated",
     )
+    parser.add_argument(
+        "--ties", action="store_true", help="let predictions give labels the same rank"
+    )
     add_seed(parser)
-    add_common(parser, cores=True)
 
 
 def run(arguments: Namespace) -> None:
@@ -58,24 +67,22 @@ def run(arguments: Namespace) -> None:
     check_output(arguments)
     if Path(arguments.output).exists() and not Path(arguments.output).is_file():
         raise InputError(f"{arguments.output} is not a regular file. Choose another name for -o.")
-    options = given_options(arguments)
-    data = read_data(arguments, options)
+    data = read_data(arguments, given_options(arguments))
 
     from trimrank.io import TableRanker, save
 
-    ranker, Y = _make_ranker(arguments), data.Y
+    ranker, Y = make_ranker(arguments), data.Y
     if isinstance(Y, Preferences) and not ranker._takes_preferences:
         tell(arguments, f"{type(ranker).__name__} needs ranks: labels go by their share of wins.")
         Y = Y.to_rankings()
     tell(arguments, f"Fitting {' '.join(repr(ranker).split())}")
     start = time.monotonic()
     with ticking(arguments, "Fitting"):
-        model: Any = TableRanker(ranker).fit(data.X, Y)
-    for line in _describe_encoding(model.codes_):
+        model: Any = TableRanker(ranker).fit(data.X, Y, data.weights, reading=data.reading)
+    for line in _describe_encoding(model.reading_.features):
         tell(arguments, f"  {line}")
     if hasattr(model.ranker_, "pairs_"):
         tell(arguments, f"  {counted(len(model.ranker_.pairs_), 'comparator')}")
-    model.read_options_ = {name: options[name] for name in _REMEMBERED if name in options}
     save(model, Path(arguments.output).resolve())
     megabytes = Path(arguments.output).stat().st_size / 1e6
     tell(
@@ -84,7 +91,8 @@ def run(arguments: Namespace) -> None:
     )
 
 
-def _make_ranker(arguments: Namespace) -> Any:
+def make_ranker(arguments: Namespace) -> Any:
+    """The unfitted ranker that the arguments describe."""
     name = arguments.ranker or ("ForestRanker" if arguments.pairs is None else "TrimmedRanker")
     ranker = getattr(trimrank, name)()
     known = ranker.get_params()
@@ -94,6 +102,12 @@ def _make_ranker(arguments: Namespace) -> Any:
         if "n_pairs" not in known:
             raise InputError(f"--pairs is for TrimmedRanker, not for {name}.")
         settings["n_pairs"] = arguments.pairs
+    if arguments.ties:
+        if "ties" not in known:
+            raise InputError(
+                f"--ties is for ForestRanker, TrimmedRanker and PairwiseRanker, not for {name}."
+            )
+        settings["ties"] = True
     for setting in arguments.set:
         key, equals, text = setting.partition("=")
         if not equals or key not in known:
@@ -112,15 +126,15 @@ def _value(text: str) -> Any:
     return text
 
 
-def _describe_encoding(codes: list[Any]) -> list[str]:
+def _describe_encoding(features: Sequence[Feature]) -> list[str]:
     titles = {"date": "as dates", "category": "as categories", "text": "as words"}
     groups = {
-        title: [code.name for code in codes if code.kind == kind and code.width]
+        title: [feature.name for feature in features if feature.kind == kind and feature.width]
         for kind, title in titles.items()
     }
-    groups["missing cells filled and flagged"] = [c.name for c in codes if c.flags_missing]
-    groups["not used, as no value divides the rows"] = [c.name for c in codes if not c.width]
+    groups["missing cells filled and flagged"] = [c.name for c in features if c.flags_missing]
+    groups["not used, as no value divides the rows"] = [c.name for c in features if not c.width]
     lines = [f"{title}: {listed(names)}" for title, names in groups.items() if names]
-    if not any(code.width for code in codes):
+    if not any(feature.width for feature in features):
         lines.append("there are no features, so every object will get the same order")
     return lines

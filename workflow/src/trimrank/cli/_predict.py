@@ -14,8 +14,8 @@ from trimrank.cli._console import (
     row_blocks,
     tell_reading,
 )
-from trimrank.io._objects import read_objects
-from trimrank.io._options import FILE_OPTIONS, ReadOptions
+from trimrank.io._new_rows import read_new
+from trimrank.io._options import FILE_OPTIONS
 from trimrank.io._write import write_table
 
 EXAMPLES = (
@@ -39,7 +39,7 @@ def run(arguments: Namespace) -> None:
     """Write a rank column per label, or the best labels, after the objects' ids if they have any."""
     check_output(arguments)
     model = load_model(arguments)
-    X, summary, notes = read_objects(arguments.data, model, ReadOptions(**given_options(arguments)))
+    X, summary, notes = read_new(arguments.data, model, **given_options(arguments))
     tell_reading(arguments, summary, notes)
     write_table(_predictions(arguments, model, X), arguments.output, arguments.verbatim)
 

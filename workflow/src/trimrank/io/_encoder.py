@@ -1,154 +1,243 @@
-"""Turning columns of numbers, dates, categories and free text into finite numbers."""
+"""Turning the cells of a table into the finite numbers that rankers take."""
 
+import datetime as dt
+import hashlib
+import math
 import re
-import unicodedata
-from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from numbers import Number
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from trimrank._core.checks import check_memory
-from trimrank._core.stored import (
-    Choice,
-    Number,
-    Text,
-    TupleOf,
-    stored,
-)
-from trimrank.io._numbers import MISSING, PLAIN_NUMBER
+from trimrank._core.errors import InputError
+from trimrank.io._limits import listed, quoted
+from trimrank.io._reading import SHARED_COLUMNS, Feature
+from trimrank.io._terms import WORD, category_index, category_key, is_other_kind, truth, unreadable
+from trimrank.io.cells._dates import date_readings, days_since_1970, pick_date
+from trimrank.io.cells._names import match_names
+from trimrank.io.cells._numbers import LARGEST, PLAIN_NUMBER, number_readings, unit_of
+from trimrank.io.cells._table import MISSING
 
-MOST_CATEGORIES = 64
-_DATE = re.compile(r"\d{4}-\d\d-\d\d([ t]\d\d:\d\d.*)?")
-# Chinese and Japanese put no spaces between words, so there each character stands for one.
-_WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
-_LARGEST = float(np.finfo(np.float32).max)
+# Up to here a loop over the cells is quicker than pandas's work on each column.
+_FEW_ROWS = 16
+_is_plain = re.compile(PLAIN_NUMBER).match
 
 
-@stored(
-    "column code",
-    name=Text(),
-    kind=Choice("number", "date", "category", "text"),
-    fill=Number(least=-_LARGEST, most=_LARGEST),
-    flags_missing=Choice(True, False),
-    terms=TupleOf(Text()),
-)
-@dataclass(frozen=True)
-class ColumnCode:
-    """How one column becomes numbers.
-
-    A "number" or a "date" is its value, or `fill` if it has none, and then perhaps a flag for
-    that. A "category" or a "text" is one 0/1 column for each of `terms`, its categories or words.
-    """
-
-    name: str
-    kind: str
-    fill: float = 0.0
-    flags_missing: bool = False
-    terms: tuple[str, ...] = ()
-
-    @property
-    def width(self) -> int:
-        """How many columns of numbers it gives."""
-        return 1 + self.flags_missing if self.kind in ("number", "date") else len(self.terms)
+def encode(features: Sequence[Feature], X: Any) -> np.ndarray:
+    """Numbers for `X`, where any cell that cannot be read is missing."""
+    return Encoder(features)(X, strict=False)
 
 
-def learn_codes(X: pd.DataFrame) -> list[ColumnCode]:
-    """A code for each column, from these rows alone."""
-    return [_learn(str(name), column) for name, column in X.items()]
+class Encoder:
+    """The look-up tables of some features, built once so that a single row is quick."""
+
+    def __init__(self, features: Sequence[Feature]) -> None:
+        self.features = features
+        starts = np.cumsum([0, *(feature.width for feature in features)]).tolist()
+        self.columns = [_Column(f, start) for f, start in zip(features, starts, strict=False)]
+        self.names = [feature.name for feature in features]
+        self.width = max(starts[-1], 1)  # with no feature, one column of zeros
+
+    def __call__(self, X: Any, strict: bool = True) -> np.ndarray:
+        """With `strict`, a column that mostly cannot be read is an error."""
+        n_rows, columns = self._columns_of(X)
+        if n_rows > _FEW_ROWS:
+            check_memory(
+                8.0 * n_rows * self.width, "Encoding the features", "Leave some columns out."
+            )
+        numbers = np.zeros((n_rows, self.width))
+        rows = list(numbers) if n_rows <= _FEW_ROWS else None
+        for column, cells in zip(self.columns, columns, strict=True):
+            if not column.width:
+                continue
+            if rows is None:
+                unknown = column.write_all(pd.Series(cells), numbers)
+            else:
+                unknown = [
+                    x
+                    for x, row in zip(cells, rows, strict=True)
+                    if not column.write(x, row, column.start)
+                ]
+            if unknown and strict:
+                column.check(unknown, cells)
+        return numbers
+
+    def _columns_of(self, X: Any) -> tuple[int, list[Any]]:
+        if not isinstance(X, pd.DataFrame):
+            X = as_columns(X)
+        names = X.columns.tolist() if isinstance(X, pd.DataFrame) else list(X)
+        found: Sequence[int] = range(len(names))
+        if names != self.names:
+            found = self._positions(names)
+        if not isinstance(X, pd.DataFrame):
+            return len(next(iter(X.values()), [None])), [X[names[k]] for k in found]
+        if len(X) > _FEW_ROWS:
+            return len(X), [X.iloc[:, k] for k in found]
+        cells = X.to_numpy(object).T.tolist()
+        return len(X), [cells[k] for k in found]
+
+    def _positions(self, names: list[Any]) -> Sequence[int]:
+        found = match_names(self.names, names)
+        if -1 in found and names == list(range(len(self.names))):
+            return range(len(names))
+        if absent := [name for name, k in zip(self.names, found, strict=True) if k < 0]:
+            raise InputError(
+                f"X lacks the columns {listed(absent)}, which the model was fitted on."
+            )
+        return found
 
 
-def encode(codes: list[ColumnCode], X: pd.DataFrame) -> np.ndarray:
-    """Finite numbers for `X`, whose columns match `codes`. With no feature, one column of zeros."""
-    width = max(sum(code.width for code in codes), 1)
-    check_memory(8.0 * len(X) * width, "Encoding the features", "Leave some columns out.")
-    numbers, start = np.zeros((len(X), width)), 0
-    for code, (_, column) in zip(codes, X.items(), strict=True):
-        numbers[:, start : start + code.width] = _apply(code, column)
-        start += code.width
-    return numbers
+def as_columns(X: Any) -> pd.DataFrame | dict[Any, Any]:
+    """A DataFrame, or a dict of equally long columns. A dict of single values is one row."""
+    if isinstance(X, pd.Series):
+        X = X.to_dict()
+    if isinstance(X, list) and X and all(isinstance(row, Mapping) for row in X):
+        names = dict.fromkeys(name for row in X for name in row)
+        X = {name: [row.get(name) for row in X] for name in names}
+    if not isinstance(X, Mapping):
+        try:
+            return X.to_pandas() if hasattr(X, "to_pandas") else pd.DataFrame(X)
+        except (TypeError, ValueError):
+            raise InputError(
+                "X must be a table with one row per object, or a dict of columns."
+            ) from None
+    lengths = {len(x) if pd.api.types.is_list_like(x) else None for x in X.values()}
+    if lengths == {None}:
+        return {name: [cell] for name, cell in X.items()}
+    if len(lengths) > 1:
+        raise InputError("The columns of X differ in length.")
+    # Series are paired by their index.
+    return (
+        pd.DataFrame(X) if any(isinstance(x, pd.Series | Mapping) for x in X.values()) else dict(X)
+    )
 
 
-def _learn(name: str, column: pd.Series) -> ColumnCode:
-    if _is_numeric(column):
-        return _learn_values(name, "number", _values("number", column))
-    rows, keys = _keys(column)
-    counts = np.bincount(rows, minlength=len(keys))
-    present = Counter({key: n for key, n in zip(keys, counts, strict=True) if key not in MISSING})
-    if not isinstance(column.dtype, pd.CategoricalDtype):
-        for kind, pattern in [("number", re.compile(PLAIN_NUMBER)), ("date", _DATE)]:
-            if 2 * sum(n for key, n in present.items() if pattern.fullmatch(key)) > present.total():
-                return _learn_values(name, kind, _values(kind, column))
-        words = Counter[str]()
-        for key, count in present.items():
-            words.update(dict.fromkeys(_WORD.findall(key), count))
-        varied = len(present) > min(MOST_CATEGORIES, present.total() / 2)
-        if varied and words.total() > 1.5 * present.total():
-            return ColumnCode(name, "text", terms=_commonest(words, len(column)))
-    terms = _commonest(Counter(dict(zip(keys, counts, strict=True))), len(column))
-    return ColumnCode(name, "category", terms=terms)
+class _Column:
+    """Writes one feature's cells into rows of numbers."""
 
+    def __init__(self, feature: Feature, start: int) -> None:
+        self.feature, self.start, self.width = feature, start, feature.width
+        self.is_number, self.has_values = feature.kind == "number", feature.has_values
+        self.index = category_index(feature)
 
-def _learn_values(name: str, kind: str, values: np.ndarray) -> ColumnCode:
-    missing = np.isnan(values)
-    if missing.all():
-        return ColumnCode(name, "category")
-    return ColumnCode(name, kind, float(np.median(values[~missing])), bool(missing.any()))
-
-
-def _commonest(counts: Counter[str], n_rows: int) -> tuple[str, ...]:
-    """A term that one row has, or every row, teaches nothing about other rows."""
-    useful = sorted((-count, term) for term, count in counts.items() if 1 < count < n_rows)
-    return tuple(sorted(term for _, term in useful[:MOST_CATEGORIES]))
-
-
-def _apply(code: ColumnCode, column: pd.Series) -> np.ndarray:
-    if code.kind in ("number", "date"):
-        values = _values(code.kind, column)
-        missing = np.isnan(values)
-        return np.column_stack([np.where(missing, code.fill, values), missing])[:, : code.width]
-    rows, keys = _keys(column)
-    index = {term: k for k, term in enumerate(code.terms)}
-    flags = np.zeros((len(keys), code.width), bool)
-    for k, key in enumerate(keys):
-        terms = _WORD.findall(key) if code.kind == "text" else [key]
-        flags[k, [index[term] for term in terms if term in index]] = True
-    return flags[rows]
-
-
-def _is_numeric(column: pd.Series) -> bool:
-    return column.dtype.kind in "iuf"
-
-
-def _values(kind: str, column: pd.Series) -> np.ndarray:
-    """Numbers, or days since 1970; NaN for anything else."""
-    if kind == "number" and _is_numeric(column):
-        values = column.to_numpy(float, na_value=np.nan)
-    else:
-        rows, keys = _keys(column)
-        if kind == "number":
-            values = np.array([float(k) if re.match(PLAIN_NUMBER, k) else np.nan for k in keys])[
-                rows
-            ]
+    def write(self, cell: Any, row: np.ndarray, start: int) -> bool:
+        """Whether the cell was understood; a missing one is."""
+        if self.is_number and type(cell) in (float, int) and -LARGEST <= cell <= LARGEST:
+            row[start] = cell
+            return True
+        feature = self.feature
+        if self.has_values:
+            if not math.isnan(value := cell_value(feature, cell)):
+                row[start] = value
+                return True
+            row[start] = feature.fill
+            row[start + 1 : start + 1 + feature.flags_missing] = 1
+            start += 1 + feature.flags_missing
+        key = "" if is_blank(cell) else category_key(cell)
+        if feature.kind == "text":
+            row[[start + self.index[word] for word in WORD.findall(key) if word in self.index]] = 1
+            return True
+        if (term := self.index.get(key)) is None:
+            return (
+                key in MISSING
+                or (self.has_values and isinstance(cell, float) and not math.isfinite(cell))
+                or (self.is_number and isinstance(cell, Number))
+            )
+        if term < len(feature.terms):
+            row[start + term] = 1
         else:
-            texts = [key.upper() if _DATE.fullmatch(key) else None for key in keys]
-            dates = pd.to_datetime(pd.Series(texts), errors="coerce", format="ISO8601", utc=True)
-            seconds = dates.dt.tz_localize(None).to_numpy().astype("datetime64[s]")
-            values = (seconds - np.datetime64(0, "s"))[rows] / np.timedelta64(1, "D")
-    return np.where(np.abs(values) <= _LARGEST, values, np.nan)
+            start += len(feature.terms)
+            pattern = hashlib.blake2b(
+                key.encode(errors="replace"), digest_size=SHARED_COLUMNS // 8
+            ).digest()
+            row[start : start + SHARED_COLUMNS] = np.unpackbits(np.frombuffer(pattern, np.uint8))
+        return True
+
+    def write_all(self, cells: pd.Series, numbers: np.ndarray) -> list[Any]:
+        """The cells that were not understood."""
+        block, feature = numbers[:, self.start : self.start + self.width], self.feature
+        if self.is_number and cells.dtype.kind in "iufb":
+            values = cells.to_numpy(float, na_value=np.nan)
+            missing = ~(np.abs(values) <= LARGEST)
+            block[:, 0] = np.where(missing, feature.fill, values)
+            block[:, 1 : 1 + feature.flags_missing] = missing[:, None]
+            return []
+        rows, distinct = distinct_cells(cells)
+        encoded = np.zeros((len(distinct), self.width))
+        known = np.array([self.write(x, row, 0) for x, row in zip(distinct, encoded, strict=True)])
+        block[:] = encoded[rows]
+        return [distinct[k] for k in rows[~known[rows]]]
+
+    def check(self, unknown: list[Any], cells: Any) -> None:
+        n_filled = sum(not is_blank(cell) for cell in cells)
+        if self.has_values:
+            is_void = 2 * len(unknown) > n_filled
+        else:
+            is_void = len(unknown) == n_filled and is_other_kind(
+                self.feature, set(map(category_key, unknown))
+            )
+        if is_void:
+            name = quoted(self.feature.name)
+            raise InputError(f"X, column {name}: {quoted(unknown[0])} {unreadable(self.feature)}")
 
 
-def _keys(column: pd.Series) -> tuple[np.ndarray, list[str]]:
-    """Each row's index among the distinct values, and those as text; "" is missing."""
-    rows, distinct = pd.factorize(column)
-    index: dict[str, int] = {}
-    codes = [index.setdefault(key, len(index)) for key in [*map(_key, distinct), ""]]
-    return np.array(codes)[rows], list(index)
+def distinct_cells(cells: pd.Series) -> tuple[np.ndarray, list[Any]]:
+    """Each row's index among the distinct cells, and those, with None last."""
+    if cells.dtype == object and pd.api.types.infer_dtype(cells) != "string":
+        # By type and spelling, as True equals 1, and a list has no hash.
+        rows = pd.factorize(
+            np.array([None if is_blank(x) else f"{type(x)}{x}" for x in cells], object)
+        )[0]
+        codes, first = np.unique(rows, return_index=True)
+        distinct = cells.iloc[first[codes >= 0]]
+    else:
+        rows, distinct = pd.factorize(cells)
+    return np.where(rows < 0, len(distinct), rows), [*distinct.tolist(), None]
 
 
-def _key(value: Any) -> str:
-    """One spelling for "Red" and "red ", and for 7, 7.0 and "7"."""
-    text = " ".join(unicodedata.normalize("NFKC", str(value)).casefold().split())
-    text = text.removesuffix(".") or text
-    return repr(float(text)) if re.match(PLAIN_NUMBER, text) else text
+def is_blank(cell: Any) -> bool:
+    if isinstance(cell, float | np.floating | np.datetime64 | np.timedelta64):
+        return bool(cell != cell)
+    return cell is None or cell is pd.NA or cell is pd.NaT
+
+
+def cell_value(feature: Feature, cell: Any) -> float:
+    """The number, or the days since 1970; NaN for anything else."""
+    if is_blank(cell):
+        return math.nan
+    if feature.kind == "date":
+        return _days(cell, feature.dates)
+    if isinstance(cell, str):
+        value = _number_in_text(feature, cell.strip())
+    elif isinstance(cell, dt.timedelta | np.timedelta64):
+        value = pd.Timedelta(cell).total_seconds()
+    else:
+        try:
+            value = float(cell) if isinstance(cell, Number | np.bool_) else math.nan  # type: ignore[arg-type]
+        except (TypeError, OverflowError):
+            value = math.nan
+    return value if abs(value) <= LARGEST else math.nan
+
+
+def _number_in_text(feature: Feature, text: str) -> float:
+    if feature.decimal != "comma" and _is_plain(text):
+        return float(text)
+    if not (found := number_readings(text)):
+        said = truth(feature, text)
+        return math.nan if said is None else said
+    value = found.get(feature.decimal or "point", next(iter(found.values())))
+    were_fractions = not feature.unit and -1 <= feature.low < feature.high <= 1
+    return value / 100 if were_fractions and unit_of(text) == "%" else value
+
+
+def _days(cell: Any, order: str | None) -> float:
+    moment = None
+    if isinstance(cell, str):
+        moment = pick_date(date_readings(cell), order)
+    elif isinstance(cell, dt.date | np.datetime64):
+        stamp = pd.Timestamp(cell)
+        return float(stamp.asm8.astype("datetime64[s]").astype(np.int64) / 86_400)
+    return math.nan if moment is None else days_since_1970(moment)

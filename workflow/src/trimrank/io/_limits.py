@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from itertools import islice
 
+from trimrank._core.checks import check_memory
 from trimrank._core.errors import InputError
 
 LIMITS = {
@@ -29,6 +30,12 @@ def check_limit(where: str, what: str, count: float) -> None:
         raise DataError(
             f"{where}: {count:,.0f} {what} are more than the limit of {LIMITS[what]:,}."
         )
+
+
+def check_size(source: str, n_ranks: float) -> None:
+    """Refuse more ranks than are allowed, or than fit in memory."""
+    check_limit(source, "ranks", n_ranks)
+    check_memory(100.0 * n_ranks, f"The rankings of {source}", "Use a part of the file.")
 
 
 def quoted(text: object) -> str:

@@ -17,8 +17,10 @@ class ReadOptions:
 
     shape: str | None = _option(
         "ranks: a column per label; orders: labels listed best first; "
-        "long: a row per object and label; pairs: a row per winner and loser",
-        choices=("ranks", "orders", "long", "pairs"),
+        "long: a row per object and label; pairs: a row per winner and loser; "
+        "battles: two contestants and a result; scores: two teams and their scores; "
+        "matrix: how often the row beat the column; transposed: a row per label",
+        choices=("ranks", "orders", "long", "pairs", "battles", "scores", "matrix", "transposed"),
     )
     labels: Sequence[str] | str | None = _option(
         "the columns that hold the ranks or the order: names, FIRST:LAST or a pattern with *",
@@ -26,7 +28,8 @@ class ReadOptions:
         many=True,
     )
     columns: Sequence[str] | str | None = _option(
-        "long: OBJECT,LABEL,VALUE; pairs: OBJECT,WINNER,LOSER and perhaps WEIGHT",
+        "long: OBJECT,LABEL,VALUE; pairs: OBJECT,WINNER,LOSER and perhaps WEIGHT; "
+        "battles: FIRST,SECOND,RESULT; scores: FIRST,SECOND and their two scores",
         "COLUMNS",
         many=True,
     )
@@ -42,6 +45,12 @@ class ReadOptions:
         "a table with an id column and one row of features per object", "FILE"
     )
     id: str | None = _option("the column that names the objects", "COLUMN")
+    weight: str | None = _option("the column that says how often each row counts", "COLUMN")
+    use: Sequence[str] | str | None = _option(
+        "columns that are features, though they look like ids, counts or bookkeeping",
+        "COLUMNS",
+        many=True,
+    )
     ignore: Sequence[str] | str | None = _option(
         "columns that are not features", "COLUMNS", many=True
     )
@@ -57,6 +66,7 @@ class ReadOptions:
     )
     delimiter: str | None = _option("one character, or tab", "CHARACTER")
     decimal: str | None = _option("the decimal mark", choices=("point", "comma"))
+    dates: str | None = _option("what 01/02/2024 means", choices=("day-first", "month-first"))
     encoding: str | None = _option("the encoding of a text file, such as shift_jis", "NAME")
 
     def __post_init__(self) -> None:
@@ -72,8 +82,11 @@ class ReadOptions:
             raise DataError("--header-row must be a row's number, or 0 if there is no header.")
 
 
-# These describe one file. The others describe the data, so a model remembers them.
-FILE_OPTIONS = ("sheet", "header_row", "delimiter", "decimal", "encoding")
+# These say how a file is written, so they are all that new rows without rankings may need.
+FILE_OPTIONS = ("sheet", "header_row", "delimiter", "decimal", "dates", "encoding")
+# These say where the rankings are, and these what the cells mean.
+LAYOUT_OPTIONS = ("shape", "labels", "columns")
+MEANING_OPTIONS = ("best", "zero", "unranked", "separator")
 
 
 def flag(name: str) -> str:

@@ -16,7 +16,8 @@ import pandas as pd
 
 from trimrank._core.errors import InputError
 from trimrank._core.seeds import derive_seed
-from trimrank.io._encoder import encode, learn_codes
+from trimrank.io._encoder import encode
+from trimrank.io._learn import learn_codes
 from trimrank.metrics._named import named_metric
 from trimrank.rankings._pairs import PairIndex
 from trimrank.study.evaluate.corrupt import delete

@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Iterable
 
 import numpy as np
+import pyarrow as pa
 
-from trimrank.io._entries import build_rankings, check_size
-from trimrank.io._limits import DataError, check_limit, quoted
-from trimrank.io._table import tidy
-from trimrank.rankings._rankings import Rankings
+from trimrank.io._limits import DataError, check_limit, check_size, quoted
+from trimrank.io.cells._names import tidy
+from trimrank.io.cells._table import Cells, Orders, Table
 
 _TYPES = ("soc", "soi", "toc", "toi")
 _FIELD = re.compile(r"#\s*([^:]*):(.*)", re.DOTALL)
@@ -18,17 +18,18 @@ _COUNT = re.compile(r"[0-9]{1,18}")
 _PLACE = re.compile(r"\{[0-9,]*\}|[0-9]+")
 
 
-def is_preflib(name: str, content: bytes) -> bool:
+def is_preflib(name: str, start: list[str]) -> bool:
     """Whether the file's name or its header says so."""
-    header = re.search(rb"(?im)^# *(DATA TYPE|NUMBER ALTERNATIVES) *:", content[:5000])
+    header = re.search(r"(?im)^# *(DATA TYPE|NUMBER ALTERNATIVES) *:", "".join(start))
     return bool(header) or name.lower().removesuffix(".gz")[-4:] in [f".{t}" for t in _TYPES]
 
 
-def read_preflib(lines: Iterable[str], source: str) -> tuple[Rankings, str]:
-    """One ranking per voter, and the file's data type."""
+def open_preflib(lines: Iterable[str], source: str) -> Table:
+    """A column of orders, with a row for each voter."""
     header: dict[str, str] = {}
     index: dict[int, int] = {}
     counts: list[int] = []
+    numbers: list[int] = []
     records: list[tuple[int, int, int]] = []
     n_voters = n_ranks = 0
     for number, line in enumerate(map(str.strip, lines), 1):
@@ -47,6 +48,7 @@ def read_preflib(lines: Iterable[str], source: str) -> tuple[Rankings, str]:
             check_limit(source, "ranks", n_ranks := n_ranks + count * len(order))
             records += [(len(counts), label, place) for label, place in order.items()]
             counts.append(count)
+            numbers.append(number)
     _check_totals(header, source, len(index), n_voters)
     check_size(source, n_ranks)
     names = [name for key, name in header.items() if _NAME.fullmatch(key)]
@@ -58,8 +60,14 @@ def read_preflib(lines: Iterable[str], source: str) -> tuple[Rankings, str]:
     if len(set(names)) < len(names):
         raise DataError(f"{source}: two alternatives have one name. Give each its own.")
     objects, labels, places = np.array(records, np.int64).reshape(-1, 3).T
-    distinct = build_rankings(source, objects, labels, places, len(counts), names)
-    return distinct[np.repeat(np.arange(len(counts)), counts)], header.get("DATA TYPE", "").lower()
+    lengths = np.bincount(objects, minlength=len(counts))
+    orders = Orders(np.cumsum([0, *lengths]), labels.astype(np.int32), places, names)
+    cells = Cells(pa.array(["an order" * bool(length) for length in lengths]), orders=orders)
+    voters = np.repeat(np.arange(len(counts)), counts)
+    kind = f"PrefLib {header.get('DATA TYPE', '').lower()}".strip()
+    table = Table(source, kind, ["voters"], [cells.take(voters)], np.array(numbers)[voters])
+    table.labels, table.shape = names, "preflib"
+    return table
 
 
 def _parse_order(

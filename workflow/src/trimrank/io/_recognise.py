@@ -1,0 +1,168 @@
+"""From a table to its `Reading`: the layout, each column's part, and what the cells mean."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import fields, replace
+from typing import Any
+
+from trimrank.io._features import infer_feature
+from trimrank.io._limits import DataError, listed
+from trimrank.io._options import LAYOUT_OPTIONS, MEANING_OPTIONS, ReadOptions
+from trimrank.io._reading import Dialect, Feature, Reading
+from trimrank.io._roles import find_bookkeeping, find_count, find_id, find_unclear_count
+from trimrank.io.cells._numbers import evident_mark
+from trimrank.io.cells._table import Table
+from trimrank.io.layouts import Layout, choose_layout
+
+_REMEMBERED = (*LAYOUT_OPTIONS, *MEANING_OPTIONS, "id")
+
+
+def recognise(
+    table: Table, side: Table | None, options: ReadOptions, kept: Sequence[str] = ()
+) -> Reading:
+    """`side` is the separate table of features. The columns `kept` play no part."""
+    used = set(table.select_present(options.use) if side else table.select(options.use, "--use"))
+    # With a table of features, --ignore may name the columns of either.
+    ignored = set(
+        table.select_present(options.ignore) if side else table.select(options.ignore, "--ignore")
+    )
+    aside = ignored | set(table.select_present(kept))
+    bookkeeping = set(find_bookkeeping(table)) - used
+    layout, columns, reading = recognise_rankings(
+        table, options, aside | used | bookkeeping, aside | used
+    )
+
+    taken = {*columns, *aside, *table.select_present([reading.weight] if reading.weight else None)}
+    rest = [k for k in range(len(table.names)) if k not in taken]
+    if layout.rows == "objects":
+        column = id_column(table, options, [k for k in rest if k not in used])
+        reading = replace(reading, id=None if column is None else table.names[column])
+        rest = [k for k in rest if k != column]
+    rest = [k for k in rest if k not in bookkeeping]
+    if (
+        reading.weight is None
+        and layout.rows != "other"
+        and not (layout.name == "pairs" and columns[3] is not None)
+    ):
+        roles = [k for k in columns if k is not None]
+        if (
+            count := find_unclear_count(table, [k for k in rest if k not in used], roles)
+        ) is not None:
+            reading, rest = (
+                replace(reading, weight=table.names[count]),
+                [k for k in rest if k != count],
+            )
+
+    if side is not None:
+        key = side_id_column(
+            side, options, reading.id or table.names[columns[0] or 0], table.joins_by_position
+        )
+        left_out = {key, *side.select_present(options.ignore), *side.select_present(kept)}
+        _check_named(options.ignore, "--ignore", table, side)
+        features = _features(
+            side, [k for k in range(len(side.names)) if k not in left_out], options
+        )
+        return replace(reading, features=features, features_dialect=_dialect(side))
+    return replace(
+        reading, features=_features(table, rest if layout.rows == "objects" else [], options)
+    )
+
+
+def recognise_rankings(
+    table: Table, options: ReadOptions, no_rankings: Collection[int], no_counts: Collection[int]
+) -> tuple[Layout, list, Reading]:
+    """The layout, its columns, and the reading of everything but the ids and the features."""
+    given = pack(options, _REMEMBERED)
+    options = with_implied(options, table)
+    others = [k for k in range(len(table.names)) if k not in no_counts]
+    weight = (
+        table.select(options.weight, "--weight")[0] if options.weight else find_count(table, others)
+    )
+    taken = {*no_rankings, weight, *table.select_present(options.id)}
+    taken |= {k for k in table.called("id|") if len(table.names) > 1}
+    free = [k for k in range(len(table.names)) if k not in taken]
+    layout, columns = choose_layout(table, free, options)
+    if weight in columns or (layout.rows == "other" and not options.weight):
+        weight = None
+    reading = Reading(
+        dialect=_dialect(table),
+        layout=layout.name,
+        roles=tuple(None if k is None else table.names[k] for k in columns),
+        weight=None if weight is None else table.names[weight],
+        given=given,
+        settled=settle(table, layout, columns, options),
+    )
+    return layout, columns, reading
+
+
+def settle(
+    table: Table, layout: Layout, columns: Sequence, options: ReadOptions
+) -> tuple[tuple[str, ...], ...]:
+    """What the cells mean: as the options say, and else as the layout finds."""
+    return pack(
+        ReadOptions(
+            **layout.settle(table, columns, options) | unpack(pack(options, MEANING_OPTIONS))
+        ),
+        MEANING_OPTIONS,
+    )
+
+
+def with_implied(options: ReadOptions, table: Table) -> ReadOptions:
+    """The options, with those that the format lays down unless the user lays the table out."""
+    if options.labels or options.columns or options.shape not in (None, table.implied.get("shape")):
+        return options
+    return replace(
+        options, **{k: getattr(options, k) or v for k, v in table.implied.items() if k != "id"}
+    )
+
+
+def pack(options: ReadOptions, names: Sequence[str]) -> tuple[tuple[str, ...], ...]:
+    """Some options as a `Reading` keeps them."""
+    values = ((name, getattr(options, name)) for name in names)
+    return tuple(
+        (name, *map(str, value if isinstance(value, list | tuple) else [value]))
+        for name, value in values
+        if value not in (None, [], ())
+    )
+
+
+def unpack(packed: Sequence[Sequence[str]]) -> dict[str, Any]:
+    known = {option.name for option in fields(ReadOptions)}
+    return {
+        name: values if len(values) > 1 else values[0] for name, *values in packed if name in known
+    }
+
+
+def id_column(table: Table, options: ReadOptions, free: list[int], like: str = "") -> int | None:
+    """The column that names the objects."""
+    return find_id(table, free, like) if options.id is None else table.select(options.id, "--id")[0]
+
+
+def side_id_column(side: Table, options: ReadOptions, like: str, by_position: bool) -> int | None:
+    """The column by which a table of features is joined."""
+    column = id_column(side, options, list(range(len(side.names))), like)
+    if column is None and not side.dialect.header_rows and side.n_distinct(0) == len(side):
+        return 0
+    if column is None and not by_position:
+        raise DataError(
+            f"{side.source}: cannot tell which column names the objects. Pass --id with one of "
+            f"{listed(side.names, 20)}."
+        )
+    return column
+
+
+def _check_named(names: Any, option: str, table: Table, side: Table) -> None:
+    for name in [names] if isinstance(names, str) else names or []:
+        if not table.select_present(name):
+            side.select(name, option)
+
+
+def _features(table: Table, columns: list[int], options: ReadOptions) -> tuple[Feature, ...]:
+    codes = table.select(options.categorical, "--categorical") if columns else []
+    return tuple(infer_feature(table, k, options, k in codes) for k in columns)
+
+
+def _dialect(table: Table) -> Dialect:
+    return replace(
+        table.dialect,
+        decimal=evident_mark(table) if table.dialect.delimiter or table.decimal else None,
+    )

@@ -1,0 +1,178 @@
+"""The columns that are neither rankings nor features: ids, counts and a survey's bookkeeping."""
+
+import re
+
+import numpy as np
+import pyarrow.compute as pc
+
+from trimrank.io._limits import quoted
+from trimrank.io.cells._dates import date_readings
+from trimrank.io.cells._numbers import scan_numbers
+from trimrank.io.cells._table import Table
+from trimrank.io.layouts._records import OBJECT
+
+_RECORD_ID = (
+    "(response|respondent|participant|submission|case|record|ballot|voter|entry|row|interview|session)"
+    "(id|no|nr|num|number|#)|ballot|case|record|castvoterecord|cvr(id|number)?|uuid|index|rowid"
+)
+_TIMESTAMP = (
+    "timestamp|zeitstempel|horodateur|horodatage|marcatemporal|tijdstempel|carimbodedata/hora"
+    "|отметкавремени|タイムスタンプ|时间戳记"
+)
+_ANY_SURVEY = "timestamp|progress|(start|end|submit)(date|time)|duration|ipaddress|email(address)?"
+# For each tool: names that only it writes, and ordinary ones that are its own beside those.
+_TOOLS = {
+    "Qualtrics": (
+        r"responseid|duration\(inseconds\)|recordeddate|distributionchannel",
+        "status|responsetype|responseset|finished|recipient.*|external(data)?reference"
+        r"|location(latitude|longitude|accuracy)|userlanguage|q\d+do\d*|qrecaptchascore",
+    ),
+    "SurveyMonkey": ("collectorid", r"firstname|lastname|customdata\d*"),
+    "Microsoft Forms": (
+        "completiontime",
+        "name|lastmodifiedtime|totalpoints|quizfeedback|language",
+    ),
+    "LimeSurvey": (
+        "lastpage|startlanguage|submitdate|datesubmitted",
+        "seed|token|accesscode|datestamp|ipaddr|refurl|referrerurl|datestarted|datelastaction"
+        "|(interview|total)time",
+    ),
+    "SoSci": (
+        "questnnr",
+        r"serial|ref|mode|started|time(\d+|sum|rsi)|mailsent|lastdata|finished|qviewer|maxpage|missing|missrel",
+    ),
+    "Typeform": (r"networkid|(start|submit|stage)date\(utc\)", "responsetype|tags|ending"),
+    "KoboToolbox": (
+        "submissiontime",
+        "start|end|today|deviceid|validationstatus|notes|status|submittedby|version|tags",
+    ),
+    "ballots": (
+        "castvoterecord|cvrnumber|imprintedid",
+        "ballot(style|type)|(tabulator|batch)(id|num|number)?",
+    ),
+    "any": ("respondentid", "respondentid"),
+}
+_COUNT = (
+    "counts?|freq|frequency|frequencies|multiplicity|occurrences|anzahl|häufigkeit|effectif|frecuencia"
+    "|(n|num|no|number)(of)?(votes|voters|ballots|respondents|responses|people)|(ballot|vote|voter|response)counts?"
+)
+_WEIGHT = "(sample|sampling|survey|case|row)(weight|wt)s?"
+# These may as well be features.
+_PERHAPS_COUNT = (
+    "n|votes|voters|ballots|respondents|responses|people|number|num|total|times|howmany|wins"
+    "|weights?|wt"
+)
+
+
+def find_id(table: Table, free: list[int], like: str = "") -> int | None:
+    """The column that names the objects: one called so, or a first one of distinct texts."""
+    for name in filter(lambda name: name is not None, (like or None, table.implied.get("id"))):
+        if (column := table.find(name)) in free:
+            return column
+    called = {*table.called(f"{OBJECT}|{_RECORD_ID}", free)}
+    for k in free:
+        name = table.names[k]
+        is_first_id = k == 0 and re.search(r"([ _.-][iI]|[a-z]I)[dD]$", name)
+        is_called_so = k in called or is_first_id or name.casefold() in ("", "unnamed: 0", "#")
+        if table.plain_names[k] == "id" or (is_called_so and _all_differ(table, k)):
+            return k
+    if 0 in free and len(table) > 2 and _all_differ(table, 0) and not table.columns[0].orders:
+        unlike = r"^[^\pL]+$|^[-+0-9.,]+[eE]|( .*){3}|\d:\d\d|[>;]"
+        if not pc.any(pc.match_substring_regex(table.text(0), unlike)).as_py():
+            return 0
+    return None
+
+
+def _all_differ(table: Table, column: int) -> bool:
+    """Whether no name repeats, and only rows without values lack one."""
+    filled = table.filled(column)
+    is_whole = filled.all() or (filled.any() and (filled == table.filled_rows()).all())
+    return bool(is_whole and table.n_distinct(column) - (not filled.all()) == filled.sum())
+
+
+def find_bookkeeping(table: Table) -> list[int]:
+    """What a survey tool or a voting machine adds of its own."""
+    found = [
+        k
+        for k in table.called(_RECORD_ID)
+        if not scan_numbers(table, k).is_text.any() or table.plain_names[k] != "ballot"
+    ]
+    found = [k for k in found if _all_differ(table, k)]
+    for telltale, ordinary in _TOOLS.values():
+        if any(_is_no_amount(table, k) for k in table.called(telltale)):
+            found += table.called(f"{telltale}|{ordinary}|{_ANY_SURVEY}")
+    # Google Forms begins with a time. Microsoft Forms, in any language, with an id, two times and a mail.
+    if stamps := [k for k in table.called(_TIMESTAMP) if k < 2 or found or _holds_times(table, k)]:
+        found += stamps + table.called("email(address)?|emailadresse|username|progress")
+    if (
+        table.plain_names[:1] == ["id"]
+        and 3 in table.called(".*mail.*")
+        and _holds_times(table, 1)
+        and _holds_times(table, 2)
+    ):
+        found += range(1, min(5, len(table.names) - 1))
+    return sorted(set(found))
+
+
+def _is_no_amount(table: Table, column: int) -> bool:
+    """A completion time in seconds is a measurement, and shows no survey tool."""
+    return (
+        table.plain_names[column] != "completiontime" or not scan_numbers(table, column).are_numbers
+    )
+
+
+def _holds_times(table: Table, column: int) -> bool:
+    cells = [cell for cell in table.text(column)[:5].to_pylist() if cell]
+    return bool(cells) and all(":" in cell and date_readings(cell) for cell in cells)
+
+
+def find_count(table: Table, among: list[int]) -> int | None:
+    """The column whose name says that it counts rows, if its cells could."""
+    for k in table.called(f"{_WEIGHT}|{_COUNT}", among):
+        scan = scan_numbers(table, k)
+        values = scan.values[~np.isnan(scan.values)]
+        are_counts = (
+            scan.unclear is not None
+            or not (values % 1).any()
+            or np.isclose(values.sum(), [1, 100], rtol=0.02).any()
+        )
+        if scan.are_numbers and (values >= 0).all() and (are_counts or table.called(_WEIGHT, [k])):
+            return k
+    return None
+
+
+def find_unclear_count(table: Table, rest: list[int], rankings: list[int]) -> int | None:
+    """Among the columns that are left, a count with a name such as "n", or with none that we know.
+
+    It is taken if there is no other number, and no row repeats another: the look of a tally.
+    """
+    numeric = [k for k in rest if scan_numbers(table, k).are_numbers]
+    named = table.called(f"{_PERHAPS_COUNT}|{_COUNT}", numeric)
+    candidates = named or (numeric if len(rest) == 1 else [])
+    if (
+        len(candidates) != 1
+        or not ((values := scan_numbers(table, candidates[0]).values) >= 0).all()
+    ):
+        return None
+    name, is_whole = quoted(table.names[candidates[0]]), not (values % 1).any()
+    others = [k for k in [*rest, *rankings] if k != candidates[0]]
+    is_tally = len(numeric) == 1 and _rows_differ(table, others)
+    if (
+        named
+        and is_tally
+        and (len(rest) == 1 or (is_whole and not table.called("weights?|wt|wins|total", named)))
+    ):
+        return candidates[0]
+    if named or (is_tally and is_whole and values.max() > 10 * values.min() > 0):
+        table.remark(
+            f"{name} is not read as a count. If it says how often each row counts, pass --weight {name}."
+        )
+    return None
+
+
+def _rows_differ(table: Table, columns: list[int]) -> bool:
+    keys = np.zeros(len(table), np.int64)
+    for k in columns[:200]:
+        codes = table.text(k).dictionary_encode().indices.to_numpy()
+        keys = np.unique(keys * (int(codes.max()) + 1) + codes, return_inverse=True)[1]
+    return bool(keys.max() == len(table) - 1)

@@ -1,0 +1,1 @@
+"""What a table's cells hold: names, numbers, dates, places and orders."""

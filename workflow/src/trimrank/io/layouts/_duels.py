@@ -1,0 +1,124 @@
+"""What the layouts of results between two labels share."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+import numpy as np
+
+from trimrank.io._limits import check_size, counted
+from trimrank.io._options import ReadOptions
+from trimrank.io.cells._names import words
+from trimrank.io.cells._numbers import read_counts, scan_numbers
+from trimrank.io.cells._table import Table
+from trimrank.io.layouts._base import Duels, Entries
+from trimrank.io.layouts._records import first_rows, label_index, name_column
+from trimrank.rankings._preferences import Preferences
+
+FIRST = {"a", "1", "first", "left", "home", "white", "red", "host", "heim", "one", "x"}
+SECOND = {
+    "b",
+    "2",
+    "second",
+    "right",
+    "away",
+    "black",
+    "blue",
+    "visitor",
+    "visiting",
+    "guest",
+    "gast",
+    "two",
+    "y",
+    "opponent",
+    "opp",
+}
+_MOST_CANDIDATES = 40
+
+
+def sides(table: Table, first: int, second: int) -> tuple[set[str], set[str]]:
+    """The words that tell two columns' names apart: "home" and "away", or "a" and "b"."""
+    one, other = (set(words(table.names[k])) for k in (first, second))
+    return one - other, other - one
+
+
+def contestant_pairs(table: Table, among: Sequence[int]) -> Iterator[tuple[int, int]]:
+    """Pairs of columns that draw on one set of names and seldom agree, the likeliest first."""
+    has_text = {k: bool(scan_numbers(table, k).is_text.any()) for k in among}
+    candidates = [k for k in among if has_text[k] or (FIRST | SECOND) & set(words(table.names[k]))]
+    cells = {
+        k: np.array(table.text(k)[:1000].to_pylist())
+        for k in candidates[:_MOST_CANDIDATES]
+        if table.text(k)[:1000].nbytes < 200_000
+    }
+    pools = {k: set(column) - {""} for k, column in cells.items()}
+    found = []
+    for first, second in combinations(cells, 2):
+        one, other = sides(table, first, second)
+        if one & SECOND or other & FIRST - {"1"}:
+            first, second, one, other = second, first, other, one
+        is_named = (bool(one & FIRST or not one) and bool(other & SECOND)) or (one, other) == (
+            {"0"},
+            {"1"},
+        )
+        if has_text[first] != has_text[second] or not (is_named or has_text[first]):
+            continue
+        overlap = len(pools[first] & pools[second]) / max(
+            min(len(pools[first]), len(pools[second])), 1
+        )
+        if (overlap >= 0.3 or (is_named and len(table) < 30)) and (
+            cells[first] == cells[second]
+        ).mean() < 0.2:
+            found.append((not has_text[first], not is_named, -len(pools[first]), first, second))
+    return ((first, second) for *_, first, second in sorted(found))
+
+
+def read_contestants(
+    table: Table, columns: Sequence[int]
+) -> tuple[np.ndarray, np.ndarray, list[str]]:
+    """Each row's two labels, and the names of all."""
+    named = [name_column(table, column, "label") for column in columns]
+    index = label_index(named[0][1] + named[1][1], table.source)
+    first, second = (np.array([index[name] for name in names])[codes] for codes, names in named)
+    return first, second, list(index)
+
+
+def row_counts(table: Table, options: ReadOptions) -> np.ndarray:
+    """How often each row counts."""
+    if options.weight is None:
+        return np.ones(len(table))
+    return read_counts(table, table.select(options.weight, "--weight")[0])
+
+
+def duel_entries(
+    table: Table,
+    duels: Duels,
+    names: list[str],
+    meaning: str,
+    object_column: int | None = None,
+    rows: np.ndarray | None = None,
+) -> Entries:
+    """`rows` are those of the duels, unless each row is one. A draw is half a win for both."""
+    check_size(table.source, len(duels.first))
+    rows = np.arange(len(table)) if rows is None else rows
+    objects, ids, id_name = np.zeros(len(table), np.int64), ["all"], "id"
+    if object_column is not None:
+        (objects, ids), id_name = (
+            name_column(table, object_column, "object"),
+            table.names[object_column],
+        )
+    is_open, is_alone = np.isnan(duels.outcome), duels.first == duels.second
+    table.note(np.unique(rows[is_open]), "there is no result; the row is left out.")
+    table.note(np.unique(rows[is_alone]), "a label meets itself; the row is left out.")
+    kept = ~is_open & ~is_alone & (duels.count > 0)
+    first, second, outcome, count = duels = Duels(*(part[kept] for part in duels))
+    Y = Preferences.from_records(
+        np.tile(objects[rows[kept]], 2),
+        np.concatenate([first, second]),
+        np.concatenate([second, first]),
+        np.concatenate([outcome * count, (1 - outcome) * count]),
+        len(ids),
+        names=names,
+    )
+    if n_draws := round(count[outcome == 0.5].sum()):
+        meaning += f"; {counted(n_draws, 'draw')}"
+    return Entries(Y, meaning, first_rows(objects), ids, id_name, duels)

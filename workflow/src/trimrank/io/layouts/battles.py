@@ -1,0 +1,164 @@
+"""A row per duel, with two contestants and a column that says how it ended."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from trimrank.io._limits import DataError, counted
+from trimrank.io._options import ReadOptions
+from trimrank.io.cells._names import identifier, plain_name, words
+from trimrank.io.cells._numbers import scan_numbers
+from trimrank.io.cells._table import MISSING, Table
+from trimrank.io.layouts._base import Duels, Entries, Evidence, Layout, Match
+from trimrank.io.layouts._duels import (
+    contestant_pairs,
+    duel_entries,
+    read_contestants,
+    row_counts,
+    sides,
+)
+from trimrank.io.layouts._records import OBJECT, one_called
+
+_WINNER = (
+    ".*(winner|winning|preferred|preference|choice|chosen|selected|better|vote|sieger|pick).*|label"
+)
+_RESULT = (
+    ".*(result|outcome|verdict|judge?ment|ergebnis).*|(ft)?score|ftr?|res|wdl?|won|(home|first|a"
+    "|white)(win|wins|won)"
+)
+_DRAW = re.compile(
+    r"(tie|draw|both|neither|equal|same|remis|unentschieden|nopreference|nowinner).*|[dxt=]"
+)
+_SCORE = re.compile(r"(\d+(?:\.\d)?|1/2|½) ?[-–:] ?(\d+(?:\.\d)?|1/2|½)(?: .*)?")
+_NO_RESULT = MISSING | {
+    "*",
+    "postponed",
+    "cancelled",
+    "canceled",
+    "abandoned",
+    "tbd",
+    "noresult",
+    "skip",
+}
+_USUAL_SIDES = [
+    ("a", "b"),
+    ("first", "second"),
+    ("left", "right"),
+    ("win", "loss"),
+    ("w", "l"),
+    ("won", "lost"),
+    ("true", "false"),
+    ("yes", "no"),
+    ("h", "a"),
+    ("home", "away"),
+]
+
+
+class Battles(Layout):
+    """`model_a,model_b,winner`, where the last names a side, a contestant or a tie, or is `2-1`."""
+
+    name = shape = "battles"
+    option, roles, rows = "columns", "[OBJECT,]FIRST,SECOND,RESULT", "duels"
+
+    def find(self, table: Table, free: list[int], options: ReadOptions) -> Match | None:
+        named = table.called(f"{_WINNER}|{_RESULT}", free)
+        texts = [k for k in free if k not in named and scan_numbers(table, k).is_text.any()]
+        start = table.take(np.arange(len(table)) < 1000)
+        others = [k for k in free if not table.called("winner|result", [k])]
+        for first, second in contestant_pairs(table, others):
+            for result in [k for k in [*named, *texts[:20]] if k not in (first, second)]:
+                outcome, is_unread = _outcomes(
+                    start, first, second, result, by_words=result in named
+                )
+                if is_unread.mean() <= 0.1 and (np.abs(outcome - 0.5) > 0).mean() > 0.2:
+                    columns = [one_called(table, OBJECT), first, second, result]
+                    return Match(columns, Evidence.CLEAR)
+        return None
+
+    def accept(self, table: Table, columns: list[int], options: ReadOptions) -> Match | None:
+        return Match([None, *columns][-4:], Evidence.NAMED) if len(columns) in (3, 4) else None
+
+    def read(self, table: Table, columns: Sequence, options: ReadOptions) -> Entries:
+        object_column, *contestants, result = columns
+        first, second, names = read_contestants(table, contestants)
+        outcome, is_unread = _outcomes(table, contestants[0], contestants[1], result, by_words=True)
+        if is_unread.any():
+            cause = f"names neither of {table.listed(contestants)}, nor a tie."
+            raise table.error(int(is_unread.argmax()), result, cause)
+        codes = {identifier(text) for text in table.distinct(result)[1]} - {""}
+        if (
+            codes == {"0", "1"}
+            and table.called(_WINNER, [result])
+            and not set(names) >= codes
+            and sides(table, *contestants) != ({"0"}, {"1"})
+        ):
+            raise DataError(
+                f"{table.source}, column {table.listed([result])}: 1 may mean that the first won, or "
+                "the second of 0 and 1. Write the winner's name, or call the column first_wins."
+            )
+        meaning = (
+            f"{counted(len(table), 'duel')} between {table.listed(contestants)}, "
+            f"decided in {table.listed([result])}"
+        )
+        duels = Duels(first, second, outcome, row_counts(table, options))
+        return duel_entries(table, duels, names, meaning, object_column)
+
+
+def _outcomes(
+    table: Table, first: int, second: int, result: int, by_words: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """The first's share of each win, by the scheme that reads most rows; and the rows it cannot."""
+    codes, texts = table.distinct(result)
+    keys = [identifier(text).casefold() for text in texts]
+    is_draw = np.array([bool(_DRAW.fullmatch(plain_name(key))) for key in keys])[codes]
+    is_open = np.array([key.replace(" ", "") in _NO_RESULT for key in keys])[codes]
+    schemes = [_by_name(table, first, second, keys, codes)]
+    for meanings in _vocabularies(table, first, second, keys, by_words):
+        schemes.append(np.array([meanings.get(key, np.nan) for key in keys])[codes])
+    schemes = [np.where(np.isnan(outcome) & is_draw, 0.5, outcome) for outcome in schemes]
+    best = min(schemes, key=lambda outcome: np.isnan(outcome).sum())
+    return best, np.isnan(best) & ~is_open
+
+
+def _by_name(
+    table: Table, first: int, second: int, keys: list[str], codes: np.ndarray
+) -> np.ndarray:
+    index = {key: k for k, key in enumerate(keys)}
+    winners = np.array([index[key] for key in keys])[codes]
+    outcome = np.full(len(table), np.nan)
+    for column, share in [(second, 0.0), (first, 1.0)]:
+        rows, texts = table.distinct(column)
+        named = np.array([index.get(identifier(text).casefold(), -1) for text in texts])[rows]
+        outcome[named == winners] = share
+    return outcome
+
+
+def _vocabularies(
+    table: Table, first: int, second: int, keys: list[str], by_words: bool
+) -> Iterator[dict[str, float]]:
+    """Ways to read the distinct results, each as the first's share of the win."""
+    one, other = sides(table, first, second)
+
+    def by_side(ours: set[str], theirs: set[str]) -> dict[str, float]:
+        said = {key: set(words(key)) | {plain_name(key)} for key in keys}
+        return {
+            key: float(bool(x & ours))
+            for key, x in said.items()
+            if bool(x & ours) != bool(x & theirs) and not _DRAW.fullmatch(plain_name(key)[:3])
+        }
+
+    names = [table.plain_names[k] for k in (first, second)]
+    yield {key: float(plain_name(key) == names[0]) for key in keys if plain_name(key) in names}
+    if not by_words:
+        return
+    yield by_side(one, other)
+    yield from (by_side({ours}, {theirs}) for ours, theirs in _USUAL_SIDES)
+    yield {"1": 1.0, "0": 0.0, "0.5": 0.5, "0,5": 0.5, ".5": 0.5}
+    yield {"1": 1.0, "2": 0.0, "0": 0.5, "3": 0.5}
+    yield {"1": 1.0, "+1": 1.0, "-1": 0.0, "0": 0.5}
+    scores = {key: found.groups() for key in keys if (found := _SCORE.fullmatch(key))}
+    points = {
+        key: [0.5 if x in ("1/2", "½") else float(x) for x in pair] for key, pair in scores.items()
+    }
+    yield {key: (1 + np.sign(ours - theirs)) / 2 for key, (ours, theirs) in points.items()}

@@ -1,0 +1,108 @@
+"""A row per object, with a list of labels in one cell, as Microsoft Forms writes a ranking."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from trimrank.io._limits import quoted
+from trimrank.io._options import ReadOptions
+from trimrank.io.cells._numbers import scan_numbers
+from trimrank.io.cells._orders import parse_lists
+from trimrank.io.cells._table import Table, matches
+from trimrank.io.layouts._base import Entries, Evidence, Layout, Match
+from trimrank.io.layouts._records import rankings_from_orders
+from trimrank.io.layouts.orders import ORDER, have_reversals, strongest, without_blanks
+
+_SEPARATORS = (";", "|", "\n", "\t", ",")
+
+
+class Lists(Layout):
+    """`tea;coffee;juice;`, best first."""
+
+    name, shape = "lists", "orders"
+
+    def find(self, table: Table, free: list[int], options: ReadOptions) -> Match | None:
+        named, found = table.called(f".*rank.*|{ORDER}", free), {}
+        for k in free:
+            if (separator := _separator(table, k, options)) is None:
+                continue
+            lists = _sample(table, k, separator)
+            sets = Counter(map(frozenset, lists))
+            # Ticked boxes are listed alike, but not everybody ticks them all.
+            are_whole = (
+                max(sets.values()) >= 0.8 * len(lists) and len(sets.most_common(1)[0][0]) > 1
+            )
+            if have_reversals(lists):
+                found[k] = (
+                    Evidence.NAMED
+                    if k in named
+                    else Evidence.CLEAR
+                    if are_whole
+                    else Evidence.FAINT
+                )
+            elif k in named and (options.separator or _are_ended(table, k, separator)):
+                found[k] = Evidence.CLEAR
+            elif (
+                options.separator
+                or k in table.called(ORDER, [k])
+                or _are_ended(table, k, separator)
+            ):
+                found[k] = Evidence.NAME_ONLY
+        match = strongest(table, found)
+        if match and not match.doubt:
+            accepted = self.accept(table, match.columns, options)
+            remark = "lists different labels in each row, and is read as orders, best first."
+            remark = f"{table.listed(match.columns)} {remark}" * (match.evidence == Evidence.FAINT)
+            return match._replace(doubt=accepted.doubt if accepted else "", remark=remark)
+        return match
+
+    def accept(self, table: Table, columns: list[int], options: ReadOptions) -> Match | None:
+        if len(columns) > 1 or table.columns[columns[0]].orders:
+            return None
+        if options.separator:
+            return None if options.separator == ">" else Match(columns, Evidence.CLEAR)
+        if (separator := _separator(table, columns[0], options)) is None:
+            return None
+        if have_reversals(_sample(table, columns[0], separator)) or _are_ended(
+            table, columns[0], separator
+        ):
+            return Match(columns, Evidence.CLEAR)
+        doubt = (
+            f"{table.listed(columns)} has no >. If it lists labels best first, pass --separator "
+            f"{separator!r}; if each cell is one label, --separator '>'."
+        )
+        return Match(columns, Evidence.CLEAR, doubt)
+
+    def settle(self, table: Table, columns: Sequence, options: ReadOptions) -> dict[str, str]:
+        return {"separator": _separator(table, columns[0], options) or ";"}
+
+    def read(self, table: Table, columns: Sequence, options: ReadOptions) -> Entries:
+        orders = without_blanks(parse_lists(table, columns[0], str(options.separator)))
+        Y = rankings_from_orders(table, orders, columns[0])
+        where = quoted(table.names[columns[0]])
+        meaning = f"orders in {where} (best first, with {quoted(options.separator)} between labels)"
+        return Entries(Y, meaning, np.arange(len(table)))
+
+
+def _separator(table: Table, column: int, options: ReadOptions) -> str | None:
+    """The first separator that a fair share of the cells have. Commas also stand inside labels."""
+    if options.separator == ">" or table.columns[column].orders:
+        return None
+    if not options.separator and not scan_numbers(table, column).is_text.any():
+        return None
+    cells = [cell for cell in table.text(column)[:200].to_pylist() if cell]
+    candidates = [options.separator] if options.separator else _SEPARATORS
+    return next(
+        (x for x in candidates if sum(x in cell for cell in cells) > 0.3 * len(cells)), None
+    )
+
+
+def _sample(table: Table, column: int, separator: str) -> list[list[str]]:
+    cells = filter(None, table.text(column)[:200].to_pylist())
+    lists = ([item.strip(" []'\"") for item in cell.split(separator)] for cell in cells)
+    return [list(filter(None, items)) for items in lists]
+
+
+def _are_ended(table: Table, column: int, separator: str) -> bool:
+    return separator == ";" and bool(matches(table.text(column)[:200], "(^|;)$").all())
