@@ -128,7 +128,7 @@ def _with_values(
     middle = [
         min(np.searchsorted(below, below[-1] / 2, side), len(below) - 1)
         for side in ("left", "right")
-    ]  # type: ignore[call-overload]
+    ]
     low, high, median = float(values[0]), float(values[-1]), float(values[middle].mean())
     return replace(
         feature, low=low, high=high, fill=median, flags_missing=bool(missing.any())

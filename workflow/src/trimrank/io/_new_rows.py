@@ -187,7 +187,7 @@ def _test_reading(
     stored = [None if name is None else table.find(name) for name in learned.roles]
     has_columns = learned.layout in layouts() and stored.count(None) == learned.roles.count(None)
     settled = unpack(learned.settled) if has_columns else {}
-    weight = (
+    weight: dict[str, Any] = (
         {"weight": learned.weight}
         if learned.weight and table.find(learned.weight) is not None
         else {}

@@ -162,7 +162,8 @@ def _kept(name: str, tables: list[tuple[Table, np.ndarray]]) -> np.ndarray:
     for table, rows in tables:
         if (column := table.find(name)) is not None:
             cells = row_ids(table, column).to_numpy()[rows]
-            return np.where((rows < 0) | (cells == ""), None, cells)  # type: ignore[call-overload]
+            cells[(rows < 0) | (cells == "")] = None
+            return cells
     raise DataError(
         f"{table.source}: there is no column {listed([name])}, but {listed(table.names, 20)}."
     )

@@ -98,12 +98,9 @@ def settle(
     table: Table, layout: Layout, columns: Sequence, options: ReadOptions
 ) -> tuple[tuple[str, ...], ...]:
     """What the cells mean: as the options say, and else as the layout finds."""
-    return pack(
-        ReadOptions(
-            **layout.settle(table, columns, options) | unpack(pack(options, MEANING_OPTIONS))
-        ),
-        MEANING_OPTIONS,
-    )
+    meaning: dict[str, Any] = layout.settle(table, columns, options)
+    meaning.update(unpack(pack(options, MEANING_OPTIONS)))
+    return pack(ReadOptions(**meaning), MEANING_OPTIONS)
 
 
 def with_implied(options: ReadOptions, table: Table) -> ReadOptions:

@@ -66,8 +66,8 @@ _PERHAPS_COUNT = (
 
 def find_id(table: Table, free: list[int], like: str = "") -> int | None:
     """The column that names the objects: one called so, or a first one of distinct texts."""
-    for name in filter(lambda name: name is not None, (like or None, table.implied.get("id"))):
-        if (column := table.find(name)) in free:
+    for name in (like or None, table.implied.get("id")):
+        if name is not None and (column := table.find(name)) is not None and column in free:
             return column
     called = {*table.called(f"{OBJECT}|{_RECORD_ID}", free)}
     for k in free:

@@ -93,7 +93,7 @@ def scan_numbers(table: Table, column: int) -> Numbers:
 
 
 def _scan_text(numbers: Numbers, rows: np.ndarray, text: pa.Array) -> Numbers:
-    plain, marks = matches(text, PLAIN_NUMBER), set()
+    plain, marks = matches(text, PLAIN_NUMBER), set[str]()
     has_point = pc.match_substring(text, ".").to_numpy(zero_copy_only=False)
     if (plain & has_point).any():
         plain &= ~matches(text, _AMBIGUOUS)

@@ -34,7 +34,7 @@ def parse_signs(table: Table, column: int) -> Orders:
         pieces = pc.replace_substring(pc.replace_substring(text, ">", _BREAK), "=", _BREAK + _TIE)
         careful, done = matches(text, _NEEDS_CARE), {}
         cells = text.filter(careful).to_pylist()
-        for row, cell in zip(np.flatnonzero(careful) + start, cells, strict=True):
+        for row, cell in zip((np.flatnonzero(careful) + start).tolist(), cells, strict=True):
             if cell not in done:
                 try:
                     done[cell], whole = _split_with_care(cell)
@@ -76,7 +76,7 @@ def _gather(
 ) -> Orders:
     text, index, n_ranks = table.text(column), {"": -1}, 0
     step = max(_BYTES_AT_A_TIME * len(text) // max(text.nbytes, 1), 1)
-    lengths, labels, places = [[0]], [], []
+    lengths, labels, places = [np.zeros(1, np.int64)], [], []
     for start in range(0, len(text), step):
         lists = split(text[start : start + step], start)
         pieces = lists.flatten().dictionary_encode()

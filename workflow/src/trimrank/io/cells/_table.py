@@ -174,19 +174,15 @@ class Table:
     @cached_property
     def _spellings(self) -> list[tuple[Callable[[str], str], dict[str, int | None]]]:
         titles = [self.titles.get(name, "") for name in self.names]
+        ways: list[Callable[[str], str]] = [str, str.casefold, plain_name, plain_name]
         found = []
-        for names, same in [
-            (self.names, str),
-            (self.names, str.casefold),
-            (self.names, plain_name),
-            (titles, plain_name),
-        ]:
+        for names, same in zip([self.names] * 3 + [titles], ways, strict=True):
             index: dict[str, int | None] = {}
             for k, key in enumerate(map(same, names)):
                 if key or same is str:
                     index[key] = None if key in index else k
             found.append((same, index))
-        return found  # type: ignore[return-value]
+        return found
 
     def find(self, name: str) -> int | None:
         """The column called `name`, if need be in another case, spacing or header row."""

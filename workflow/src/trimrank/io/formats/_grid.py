@@ -71,7 +71,7 @@ def _gather(
 ) -> tuple[list[Cells], np.ndarray, list[int]]:
     """The columns, a block at a time; the rows' numbers; and the numbers of those that end early."""
     texts, values, percents = [pa.array([], pa.string())], [np.empty(0)], np.zeros(width, bool)
-    short, blank, comments, count = [], [], [], 0
+    short, blank, comments, count = list[int](), list[int](), list[int](), 0
     while block := list(islice(rows, max(_CELLS_AT_A_TIME // width, 1))):
         for k in [k for k, row in enumerate(block) if len(row) != width or row[0][:1] == "#"]:
             row, number = block[k], skipped + count + k + 1

@@ -83,9 +83,9 @@ def rankings_from_orders(table: Table, orders: Orders, column: int, advice: str 
         at = int(labels.argmin())
         name, row = (
             quoted(orders.names[orders.labels[at]]),
-            np.searchsorted(indptr, at, "right") - 1,
+            int(np.searchsorted(indptr, at, "right")) - 1,
         )
-        raise table.error(int(row), column, f"lists {name}, which the header does not declare.")
+        raise table.error(row, column, f"lists {name}, which the header does not declare.")
 
     ranks = np.empty(len(labels))
     step = max(_RANKS_AT_A_TIME // max(int(lengths.mean()), 1), 1)
