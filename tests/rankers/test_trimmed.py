@@ -9,13 +9,21 @@ from naive import beyond
 from trimrank import HodgeRanker, Preferences, TrimmedRanker
 from trimrank.datasets import make_omib, make_sparse
 from trimrank.rankers._decoder import fit_decoder
-from trimrank.rankers._factors import fit_factors
+from trimrank.rankers._factors import fit_factors, invert
 from trimrank.rankers._least_squares import centre
-from trimrank.rankers.pairwise.trimmed import _choice, _comparators, _ranker
+from trimrank.rankers.pairwise.trimmed import (
+    _choice,
+    _comparators,
+    _outcome_map,
+    _plan,
+    _ranker,
+    _training,
+)
 from trimrank.rankers.pairwise.trimmed._lessons import Lessons
 from trimrank.rankings import Rankings, as_rankings
 from trimrank.rankings._pairs import PairIndex
 from trimrank.selection import SupportSelector
+from trimrank.trees._pair_forests import Growth
 
 OMIB, SPARSE = make_omib(700), make_sparse(900, n_labels=60, n_ranked=10)
 
@@ -52,6 +60,82 @@ def test_imputed_outcomes_help_on_short_rankings():
     assert whole > max(score(SPARSE, prior()) + 0.15, plain + 0.05)
 
 
+@pytest.mark.parametrize("n_labels", [17, 100])
+def test_ranks_that_vary_in_as_many_ways_as_there_are_labels(n_labels):
+    X = np.random.default_rng(0).normal(size=(500, n_labels))
+    Y = X.argsort(axis=1).argsort(axis=1)
+    ranker = TrimmedRanker(4 * n_labels, n_estimators=2, random_state=0).fit(X[:400], Y[:400])
+    assert ranker.score(X[400:], Y[400:]) > 0.97
+
+
+def test_pairs_are_chosen_from_all_of_many_labels():
+    Y = as_rankings(np.random.default_rng(0).random((20, 300)))
+    pairs = _choice.spread_pairs(PairIndex(Y), 1500, np.random.default_rng(0))
+    assert (len(np.unique(pairs)), len(np.unique(pairs, axis=0))) == (300, 1500)
+
+
+def test_heavy_tails_cost_nothing():
+    X = np.random.default_rng(0).normal(size=(500, 6))
+    Y = (X @ np.random.default_rng(1).normal(size=(6, 8))).argsort(axis=1).argsort(axis=1)
+    tame, wild = (
+        TrimmedRanker(8, n_estimators=12, random_state=0)
+        .fit(Z[:300], Y[:300])
+        .score(Z[300:], Y[300:])
+        for Z in (X, np.exp(8 * X))
+    )
+    assert wild == pytest.approx(tame, abs=0.01)
+
+
+def test_cuts_between_neighbouring_floats_keep_their_sides():
+    X = np.tile([[2.0**23], [2.0**23 + 1], [0]], (20, 1))
+    Y = np.tile([[1, 2, 3], [3, 2, 1], [1, 2, 3]], (20, 1))
+    ranker = TrimmedRanker(1, random_state=0).fit(X, Y)
+    votes = _comparators.cast_votes(ranker.forests_, ranker._check_new(X[:3]), None)[:, 0]
+    assert votes[0] == votes[2] != votes[1]
+
+
+def test_the_outcome_map_decodes_each_object_without_its_own_ranks(monkeypatch):
+    monkeypatch.setattr(_outcome_map, "PENALTIES", (0.1,))
+    rng = np.random.default_rng(0)
+    outcomes, noise = rng.normal(size=(2, 12, 4))
+    outcomes /= np.linalg.norm(outcomes, axis=0)
+    ranks = outcomes @ rng.normal(size=(4, 3)) + noise[:, :3] / 10
+    votes = outcomes + noise / 10 - (outcomes + noise / 10).mean(axis=0)
+    plain = []
+    for row, others in enumerate(~np.eye(12, dtype=bool)):
+        gram = outcomes[others].T @ outcomes[others] + 0.101 * np.eye(4)
+        plain.append(votes[row] @ np.linalg.solve(gram, outcomes[others].T @ ranks[others]))
+    scale = np.vdot(plain, ranks) / np.vdot(plain, plain)
+    found = _outcome_map.fit_outcome_map(outcomes, ranks, votes).held_out
+    np.testing.assert_allclose(found, scale * np.array(plain))
+
+
+@settings(max_examples=10)
+@given(st.integers(0, 10**6), st.integers(1, 9), st.sampled_from([1, 5, 100]))
+def test_inverting_side_by_side_is_inverting_each(seed, size, count):
+    roots = np.random.default_rng(seed).normal(size=(count, size, size))
+    matrices = roots @ roots.mT + np.eye(size)
+    np.testing.assert_allclose(invert(matrices), np.linalg.inv(matrices), atol=1e-12)
+
+
+def test_factors_go_beyond_sixteen_dimensions_if_the_data_do():
+    rng = np.random.default_rng(0)
+    truth = rng.normal(size=(300, 24)) @ rng.normal(size=(24, 90))
+    objects, labels = np.nonzero(rng.random(truth.shape) < 0.7)
+    Y = Rankings.from_records(objects, labels, labels, 300, 90)
+    assert fit_factors(Y, centre(Y, truth[objects, labels]), 0).explained > 0.97
+
+
+@pytest.mark.parametrize("weight", [1, 6])
+def test_sets_cover_as_promised_even_if_rows_count_many_times(weight):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(1400, 6))
+    Y = (X + rng.normal(size=X.shape)).argsort(axis=1).argsort(axis=1)
+    ranker = TrimmedRanker(6, n_estimators=20, random_state=0).fit(X[:400], Y[:400], weight)
+    covered = ranker.predict_set(X[400:], 0.8)[Y[400:] == 0]
+    assert covered.mean() == pytest.approx(0.8, abs=0.06)
+
+
 def test_useless_features_cost_nothing():
     for seed in range(3):
         X = np.random.default_rng(seed).normal(size=(900, 4))
@@ -77,8 +161,8 @@ def test_cross_fitted_votes_know_nothing_of_the_objects_own_ranking():
     def votes(ranks):
         Y = as_rankings(ranks)
         lessons = Lessons(Y, Y, np.zeros(2), None, 0.0)
-        trainer = _comparators.Trainer(np.arange(200.0)[:, None], lessons, pairs, 12, 0, None)
-        trainer.plans = list(trainer._plan(12, node_size=2))
+        plans = [_plan.Plan(slice(0, 1), Growth(12, 1, 2), 200, True)]
+        trainer = _comparators.Trainer(np.arange(200.0)[:, None], lessons, pairs, plans, 0, None)
         return trainer.cross_fitted_votes(np.arange(200), 1)[:, 0]
 
     pairs = np.array([[0, 1]], np.int32)
@@ -101,7 +185,7 @@ def test_a_tree_budget_is_kept(n_pairs):
 
 
 def test_pairs_after_the_leading_ones_never_lower_the_held_out_score(monkeypatch):
-    for module in _ranker, _comparators:
+    for module in _plan, _training:
         monkeypatch.setattr(module, "LEADING_PAIRS", 6)
     few, many = fit(SPARSE, 6), fit(SPARSE, 40)
     assert len(many.pairs_) == 40

@@ -1,12 +1,14 @@
 """The learned decoder: from a few signals per object to a score for every label.
 
-score = prior + shrinkage * (signals - their mean) @ axes @ coefficients
+score = prior + (signals - their mean) @ axes @ coefficients
 
-The axes are the signals' leading principal components, so the map has low rank. Each label has a
-ridge of its own on them; the labels share one penalty per component, learned from the data. The
-shrinkage is cross-validated, and is 0 unless the signals clearly beat the prior.
+The axes are the signals' leading principal components, so the learned map has low rank. Each label
+has a ridge of its own on them; the labels share one penalty per component, learned from the data.
+The map is shrunk by cross-validation, to 0 unless the signals clearly beat the prior. If a `Start`
+of any rank is given, and passes the same test, only what it leaves is learned.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -30,6 +32,7 @@ EVIDENCE = 1.0
 JUDGED_RANKS = 200_000
 # Signals that vary less than this are rounding errors, which scaling would blow up.
 MIN_SPREAD = 1e-4
+NEGLIGIBLE = 10  # a penalty, as a multiple of the objects
 
 
 @stored(
@@ -47,7 +50,7 @@ class Decoder(NamedTuple):
     mean: np.ndarray  # (signals,)
     axes: np.ndarray  # (signals, p)
     coefficients: np.ndarray  # (p, N), shrunk
-    shrinkage: float
+    shrinkage: float  # of the learned map
     score: float  # cross-validated Spearman on the training objects
     prior_score: float  # the same for the prior alone
 
@@ -56,24 +59,70 @@ class Decoder(NamedTuple):
         return np.round(self.prior + (signals - self.mean) @ self.axes @ self.coefficients, 9)
 
 
+class Start(NamedTuple):
+    """A linear map from the signals to the scores, known beforehand."""
+
+    coefficients: np.ndarray  # (signals, N)
+    held_out: np.ndarray  # (n, N): what it adds to each object's scores, had it not seen the object
+
+
+class CrossFit(NamedTuple):
+    """A decoder, with what fitting it has shown."""
+
+    decoder: Decoder
+    held_out: Callable[[np.ndarray], np.ndarray]  # scores of some objects, without their rankings
+
+
 def fit_decoder(signals: np.ndarray, Y: Rankings, prior: np.ndarray, seed: int) -> Decoder:
     """Fit to `signals` that were computed without each object's own ranking."""
-    mean = (signals.sum(axis=0, dtype=np.float64) / max(len(signals), 1)).astype(signals.dtype)
-    # The cost grows with N p², and only labels with many ranks could use many components.
-    limit = int(np.clip(np.sqrt(1e5 / Y.n_labels), 16, 48))
-    axes, components = _principal_components(signals - mean, limit, seed)
-    fold = np.random.default_rng(seed).permutation(len(Y)) % N_FOLDS
-    residuals, objects = residual_ranks(Y, prior), Y.objects
+    return cross_fit_decoder(signals, Y, prior, seed).decoder
 
+
+def cross_fit_decoder(
+    signals: np.ndarray, Y: Rankings, prior: np.ndarray, seed: int, start: Start | None = None
+) -> CrossFit:
+    """Like `fit_decoder`, perhaps from a `start`."""
+    mean = (signals.sum(axis=0, dtype=np.float64) / max(len(signals), 1)).astype(signals.dtype)
+    objects, judge = Y.objects, _Judge(Y)
+    base, residuals = prior[Y.labels], residual_ranks(Y, prior)
+    prior_scores = scores = judge.spearman(base)
+    if start is not None:
+        offsets = start.held_out[objects, Y.labels]
+        share, scores = judge.best_share(base, scores, offsets, (1.0,))
+        start = start if share else None
+        base, residuals = base + share * offsets, residuals - share * centre(Y, offsets)
+
+    axes, components = _principal_components(signals - mean, _most_components(Y), seed)
+    fold = np.random.default_rng(seed).permutation(len(Y)) % N_FOLDS
     grams = [label_grams(as_matrix(Y[fold == f]), components[fold == f]) for f in range(N_FOLDS)]
-    all_grams, held_out = sum(grams[1:], grams[0]), np.zeros(len(residuals))
+    all_grams, learned, fits = sum(grams[1:], grams[0]), np.zeros(len(residuals)), []
     for f in range(N_FOLDS):
         rest, inside = fold != f, fold[objects] == f
-        fit = _ridge(components[rest], Y[rest], residuals[~inside], all_grams - grams[f])
-        held_out[inside] = _fitted(components, fit, objects[inside], Y.labels[inside])
-    shrinkage, score, prior_score = _best_shrinkage(Y, prior[Y.labels], held_out)
-    coefficients = shrinkage * _ridge(components, Y, residuals, all_grams).T
-    return Decoder(prior, mean, axes, coefficients, shrinkage, score, prior_score)
+        fits.append(_ridge(components[rest], Y[rest], residuals[~inside], all_grams - grams[f]))
+        learned[inside] = _fitted(components, fits[f], objects[inside], Y.labels[inside])
+    shrinkage, scores = judge.best_share(base, scores, learned, SHRINKAGES)
+    coefficients = np.zeros((components.shape[1], Y.n_labels))
+    if shrinkage:
+        coefficients = shrinkage * _ridge(components, Y, residuals, all_grams).T
+    if start is not None:
+        axes, coefficients = np.eye(len(mean)), start.coefficients + axes @ coefficients
+
+    def held_out(rows: np.ndarray) -> np.ndarray:
+        table = prior + (np.zeros((len(rows), 1)) if start is None else start.held_out[rows])
+        for f, fit in enumerate(fits):
+            table[fold[rows] == f] += shrinkage * components[rows[fold[rows] == f]] @ fit.T
+        return table
+
+    means = (float(own.mean()) if len(own) > 1 else 0.0 for own in (scores, prior_scores))
+    return CrossFit(Decoder(prior, mean, axes, coefficients, shrinkage, *means), held_out)
+
+
+def _most_components(Y: Rankings) -> int:
+    """The cost grows with N p³, and only labels with many ranks can use many components."""
+    ranks_per_label = len(Y.labels) / Y.n_labels
+    always_cheap = np.clip(np.sqrt(1e5 / Y.n_labels), 16, 48)
+    if_useful = min(ranks_per_label / 8, np.cbrt(3e7 / Y.n_labels), 64)
+    return int(min(max(always_cheap, if_useful), max(ranks_per_label, 4)))
 
 
 def _principal_components(
@@ -103,12 +152,20 @@ def _ridge(
     total, n_ranks = float(residuals @ residuals), max(len(residuals), 1)
     penalties, levels = np.full(components.shape[1], 30.0), np.zeros(len(Y))
     noise = total / n_ranks + 1e-12
+    width, kept = len(penalties), np.arange(len(penalties))
     for _ in range(N_ROUNDS):
+        # A component whose coefficients have all but vanished is dropped, which saves most time.
+        alive = penalties <= max(NEGLIGIBLE * len(Y), penalties.min())
+        if not alive.all():
+            kept, penalties, grams = kept[alive], penalties[alive], grams[:, alive][:, :, alive]
+            components, moments = components[:, alive], moments[:, alive]
         shifted = moments + ranked.T @ (levels[:, None] * components)
         coefficients, _, penalties = ridge_step(grams, shifted, penalties, noise)
         levels = (components * (ranked @ coefficients)).sum(axis=1) / lengths
         noise = max(total - (coefficients * moments).sum(), 0.01 * total) / n_ranks + 1e-12
-    return coefficients
+    every = np.zeros((Y.n_labels, width))
+    every[:, kept] = coefficients
+    return every
 
 
 def _fitted(
@@ -120,30 +177,31 @@ def _fitted(
     return fitted
 
 
-def _best_shrinkage(
-    Y: Rankings, prior: np.ndarray, held_out: np.ndarray
-) -> tuple[float, float, float]:
-    """The shrinkage, its mean Spearman and the prior's; the arrays have one value per entry."""
-    judged = np.arange(len(Y)) % -(-max(len(prior), 1) // JUDGED_RANKS) == 0
-    entries, Y = judged[Y.objects], Y[judged]
-    prior, held_out = prior[entries], held_out[entries]
-    scores = np.array([_spearman(Y, prior + share * held_out) for share in (0, *SHRINKAGES)])
-    if scores.shape[1] < 2:
-        return 0.0, 0.0, 0.0
-    gains = scores[1:] - scores[0]
-    error = gains.std(axis=1, ddof=1) / np.sqrt(gains.shape[1])
-    best = int((gains.mean(axis=1) - error).argmax())
-    baseline = float(scores[0].mean())
-    if gains[best].mean() <= EVIDENCE * error[best]:
-        return 0.0, baseline, baseline
-    return SHRINKAGES[best], float(scores[best + 1].mean()), baseline
+class _Judge:
+    """Judges scores that are given per entry, so with no table of objects by labels."""
 
+    def __init__(self, Y: Rankings) -> None:
+        judged = np.arange(len(Y)) % -(-max(len(Y.labels), 1) // JUDGED_RANKS) == 0
+        self.entries, self.Y = judged[Y.objects], Y[judged]
+        self.objects, self.true = self.Y.objects, centre(self.Y, self.Y.ranks)
+        self.spread = np.bincount(self.objects, self.true**2)
 
-def _spearman(Y: Rankings, scores: np.ndarray) -> np.ndarray:
-    """Per object that orders anything, from scores per entry: no table of objects by labels."""
-    objects = Y.objects
-    true, predicted = centre(Y, Y.ranks), centre(Y, mean_ranks(Y.indptr, objects, -scores))
-    cross, spread, own = (
-        np.bincount(objects, x) for x in (true * predicted, true**2, predicted**2)
-    )
-    return (cross / np.maximum(np.sqrt(spread * own), 1e-12))[spread > 0]
+    def spearman(self, scores: np.ndarray) -> np.ndarray:
+        """One correlation per object that orders anything."""
+        Y, objects = self.Y, self.objects
+        predicted = centre(Y, mean_ranks(Y.indptr, objects, -scores[self.entries]))
+        cross, own = (np.bincount(objects, x) for x in (self.true * predicted, predicted**2))
+        return (cross / np.maximum(np.sqrt(self.spread * own), 1e-12))[self.spread > 0]
+
+    def best_share(
+        self, base: np.ndarray, before: np.ndarray, change: np.ndarray, shares: tuple[float, ...]
+    ) -> tuple[float, np.ndarray]:
+        """How much of `change` to add to `base`, whose correlations are `before`; and the new ones."""
+        if len(before) < 2 or not change.any():
+            return 0.0, before
+        gains = np.array([self.spearman(base + share * change) for share in shares]) - before
+        error = gains.std(axis=1, ddof=1) / np.sqrt(len(before))
+        best = int((gains.mean(axis=1) - error).argmax())
+        if gains[best].mean() <= EVIDENCE * error[best]:
+            return 0.0, before
+        return shares[best], before + gains[best]

@@ -2,22 +2,29 @@
 
 Variational principal components with missing entries: residual rank = position · loading + noise.
 Each dimension has a prior variance of its own, which falls to zero if the data do not support it,
-so the number of dimensions needs no tuning.
+so the number of dimensions needs no tuning. If the data support them all, more are tried.
 """
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 from sklearn.utils.extmath import randomized_svd
 
+from trimrank._core.jit import kernel
 from trimrank._core.threads import slices
 from trimrank.rankers._least_squares import as_matrix
 from trimrank.rankings._rankings import Rankings
 
-MAX_DIMENSIONS = 16
+DIMENSIONS = (16, 32, 64, 128)
+# More dimensions are tried while the weakest has this share of their mean variance,
+STILL_STRONG = 0.25
+# and while a round takes fewer operations than this.
+MAX_WORK = 1e9
 N_ROUNDS = 12
-CHUNK = 4096
+CHUNK_CELLS = 2**20
+SIDE_BY_SIDE = 96
 
 
 class Factors(NamedTuple):
@@ -33,27 +40,67 @@ class Factors(NamedTuple):
         return self.positions @ (axes * np.sqrt(np.maximum(variances, 0)))
 
 
+def _chunk(width: int) -> int:
+    return max(CHUNK_CELLS // width**2, 256)
+
+
 def outer_rows(rows: np.ndarray) -> np.ndarray:
     """Each row's outer product with itself, flattened: (n, r) to (n, r * r)."""
     return (rows[:, :, None] * rows[:, None, :]).reshape(len(rows), -1)
 
 
 def label_grams(ranked: sparse.csr_array, features: np.ndarray) -> np.ndarray:
-    """Per label, the Gram matrix of the features of the objects that rank it: shape (N, p, p)."""
+    """Per label, the Gram matrix of the features of the objects that rank it.
+
+    The shape is (N, p, p), or (1, p, p) if every object ranks every label.
+    """
     width = features.shape[1]
+    if ranked.nnz == ranked.shape[0] * ranked.shape[1]:
+        return (features.T @ features)[None]
     grams = np.zeros((ranked.shape[1], width * width))
-    for part in slices(len(features), CHUNK):
+    for part in slices(len(features), _chunk(width)):
         grams += ranked[part].T @ outer_rows(features[part])
     return grams.reshape(len(grams), width, width)
+
+
+def invert(matrices: np.ndarray) -> np.ndarray:
+    """The inverses of many small positive definite matrices, of shape (n, p, p)."""
+    inverses = np.empty(matrices.shape)
+    for part in slices(len(matrices), SIDE_BY_SIDE):
+        block = matrices[part].transpose(1, 2, 0).copy()
+        _sweep(block)
+        inverses[part] = block.transpose(2, 0, 1)
+    return inverses
+
+
+@kernel
+def _sweep(block: np.ndarray) -> None:
+    """Gauss-Jordan elimination in place, on one matrix in each vector lane of the last axis."""
+    size, _, count = block.shape
+    factor = np.empty(count)
+    for pivot in range(size):
+        for lane in range(count):
+            factor[lane], block[pivot, pivot, lane] = 1 / block[pivot, pivot, lane], 1
+        for column in range(size):
+            for lane in range(count):
+                block[pivot, column, lane] *= factor[lane]
+        for row in range(size):
+            if row != pivot:
+                for lane in range(count):
+                    factor[lane], block[row, pivot, lane] = block[row, pivot, lane], 0
+                for column in range(size):
+                    for lane in range(count):
+                        block[row, column, lane] -= factor[lane] * block[pivot, column, lane]
 
 
 def ridge_step(
     grams: np.ndarray, moments: np.ndarray, penalties: np.ndarray, noise: float
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Every label's ridge: its coefficients, their covariance, and better penalties (MacKay's)."""
-    inverse = np.linalg.inv(grams + np.diag(penalties))
+    inverse = invert(grams + np.diag(penalties))
+    inverse = np.broadcast_to(inverse, (len(moments), *inverse.shape[1:]))
     coefficients = np.einsum("kab,kb->ka", inverse, moments)
-    determined = len(grams) - penalties * np.einsum("kaa->a", inverse)
+    determined = len(moments) - penalties * np.einsum("kaa->a", inverse)
     size = (coefficients**2).sum(axis=0)
     better = np.clip(noise * np.maximum(determined, 1e-9) / (size + 1e-30), 1e-3, 1e12)
     return coefficients, noise * inverse, better
@@ -61,13 +108,24 @@ def ridge_step(
 
 def fit_factors(Y: Rankings, residuals: np.ndarray, seed: int) -> Factors:
     """Fit to `residuals`, one per entry of `Y`, centred within each object."""
+    factors = _fit(Y, residuals, DIMENSIONS[0], seed)
+    for tried, wider in pairwise(DIMENSIONS):
+        variances = factors.embedding.var(axis=0)
+        all_used = len(variances) == tried and variances.min() >= STILL_STRONG * variances.mean()
+        if not all_used or (len(residuals) + wider * sum(Y.shape)) * wider**2 > MAX_WORK:
+            break
+        factors = _fit(Y, residuals, wider, seed)
+    return factors
+
+
+def _fit(Y: Rankings, residuals: np.ndarray, width: int, seed: int) -> Factors:
     ranked, matrix = as_matrix(Y), as_matrix(Y, residuals)
     n_free = max(np.maximum(Y.lengths - 1, 0).sum(), 1)
     total = float(residuals @ residuals)
     if total < 1e-12:
         return Factors(np.zeros((len(Y), 1)), np.zeros((Y.n_labels, 1)), 1.0, 0.0)
 
-    width = max(min(MAX_DIMENSIONS, Y.n_labels - 1, len(Y) - 1), 1)
+    width = max(min(width, Y.n_labels - 1, len(Y) - 1), 1)
     start = randomized_svd(matrix, width, n_iter=4, random_state=seed % 2**32)[0]
     positions, noise = start * np.sqrt(len(Y)), total / n_free / 2
     grams, levels = label_grams(ranked, positions), np.zeros(len(Y))
@@ -97,9 +155,9 @@ def _place_objects(
     lengths = np.maximum(np.diff(ranked.indptr), 1)[:, None]
     centres = ranked @ loadings / lengths
     positions, grams = matrix @ loadings, np.zeros_like(second_moments)
-    for part in slices(len(positions), CHUNK):
+    for part in slices(len(positions), _chunk(width)):
         gram = ranked[part] @ second_moments - lengths[part] * outer_rows(centres[part])
-        inverse = np.linalg.inv(gram.reshape(-1, width, width) + noise * np.eye(width))
+        inverse = invert(gram.reshape(-1, width, width) + noise * np.eye(width))
         positions[part] = np.einsum("iab,ib->ia", inverse, positions[part])
         expected = outer_rows(positions[part]) + noise * inverse.reshape(len(inverse), -1)
         grams += ranked[part].T @ expected

@@ -49,6 +49,11 @@ def new_room(max_splits: int) -> Room:
     return Room(below, new_walkers(max_splits))
 
 
+def tree_cost(n_splits: float) -> float:
+    """Roughly the time for a tree to vote on one of many objects, in units of one small split."""
+    return min(n_splits, _SMALL_TREE * (n_splits / _SMALL_TREE) ** 0.4)
+
+
 @hot_kernel
 def tally(
     links: np.ndarray,

@@ -21,4 +21,10 @@ NAMES = {
     "selection._weighted_random.WeightedRandomSelector": "WeightedRandomSelector",
 }
 
-UPGRADES: dict[str, Callable[[Record], None]] = {}
+
+def _upgrade_ranker(record: Record) -> None:
+    if "is_fitted_" in record.fields:
+        record.fields["calibration_"] = None
+
+
+UPGRADES: dict[str, Callable[[Record], None]] = {"TrimmedRanker": _upgrade_ranker}

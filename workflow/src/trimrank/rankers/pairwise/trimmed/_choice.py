@@ -2,12 +2,14 @@
 
 Training a comparator for every candidate is what trimming must avoid. One small forest for all
 labels stands in for them: its out-of-bag leaves give a rough vote on any pair. Forward selection
-in least squares then picks among those votes. The forest is not kept.
+in least squares then picks among those votes, to explain what the same leaves predict of the ranks.
+The forest is not kept.
 """
 
 import numpy as np
+from sklearn.utils.extmath import randomized_svd
 
-from trimrank._core.threads import slices
+from trimrank.rankers._factors import Factors
 from trimrank.rankers.pairwise.trimmed._lessons import Lessons
 from trimrank.rankings._pairs import PairIndex
 from trimrank.rankings._preferences import Preferences
@@ -16,11 +18,12 @@ from trimrank.rankings._records import row_pointers
 from trimrank.trees._label_forest import grow_forest, out_of_bag_means
 
 MAX_CANDIDATES = 1000
-MAX_OBJECTS = 2000
-# Later pairs add no new direction to a low-rank decoder, only precision: they go by support.
-MAX_STEPS = 100
+MAX_OBJECTS = 1500
+# On sparse rankings, later pairs add no new direction to the decoder: they go by support.
+SPARSE_STEPS, SPARSE_CANDIDATES = 100, 600
+SPLIT_DIRECTIONS = 24
 # The variance of a comparator's own error, as a share of the mean variance of the votes.
-VOTE_NOISE = 0.02
+VOTE_NOISE = 0.05
 
 
 def best_supported(
@@ -47,20 +50,40 @@ def best_supported(
     return pairs[np.lexsort((random.random(len(pairs)), -support))[:n_pairs]]
 
 
+def spread_pairs(index: PairIndex, n_pairs: int, random: np.random.Generator) -> np.ndarray:
+    """At most `n_pairs` pairs from all over the labels, drawn in proportion to their support."""
+    everything = random.permutation(np.stack(np.triu_indices(index.Y.n_labels, 1), axis=1))
+    for pairs in everything[: 2 * n_pairs].astype(np.int32), everything.astype(np.int32):
+        support = index.support(pairs)
+        if np.count_nonzero(support) >= n_pairs:
+            break
+    pairs, support = pairs[support > 0], support[support > 0]
+    return pairs[np.argsort(random.exponential(size=len(pairs)) / support)[:n_pairs]]
+
+
 def choose_pairs(
-    X: np.ndarray, lessons: Lessons, wanted: np.ndarray, n_pairs: int, seed: int
+    X: np.ndarray, lessons: Lessons, factors: Factors | None, n_pairs: int, seed: int
 ) -> np.ndarray:
-    """At most `n_pairs` pairs, most useful first, for explaining `wanted` of shape (n, r)."""
-    random = np.random.default_rng([seed, 1])
-    pairs = best_supported(lessons.index.Y, max(n_pairs, MAX_CANDIDATES), random)
+    """At most `n_pairs` pairs, most useful first. Sparse rankings need their `factors`."""
+    random, Y = np.random.default_rng([seed, 1]), lessons.index.Y
+    objects = random.permutation(len(X))[:MAX_OBJECTS]
+    if lessons.dense:
+        # N - 1 pairs that connect the labels tell all ranks, so that many steps can each gain.
+        n_steps = min(n_pairs, max(Y.n_labels, SPARSE_STEPS), MAX_CANDIDATES)
+        n_candidates = max(MAX_CANDIDATES, 3 * n_steps)
+        pairs = spread_pairs(lessons.index, max(n_pairs, n_candidates), random)
+        wanted = lessons.residuals(objects)
+    else:
+        assert factors is not None
+        n_steps = min(n_pairs, SPARSE_STEPS)
+        n_candidates = SPARSE_CANDIDATES
+        pairs = best_supported(Y, max(n_pairs, n_candidates), random)
+        wanted = factors.embedding[objects]
     if len(pairs) < 2:
         return pairs[:n_pairs]
-    objects = random.permutation(len(X))[:MAX_OBJECTS]
-    wanted = wanted[objects] - wanted[objects].mean(axis=0)
-    votes = _rough_votes(
-        X[objects], wanted, _outcomes(lessons, pairs[:MAX_CANDIDATES], objects), seed
-    )
-    first = forward_selection(votes, wanted, min(n_pairs, MAX_STEPS, votes.shape[1]))
+    outcomes = lessons.outcomes(pairs[:n_candidates], objects)
+    votes, predicted = _rough_votes(X[objects], wanted - wanted.mean(axis=0), outcomes, seed)
+    first = forward_selection(votes, predicted, min(n_steps, votes.shape[1]))
     return np.concatenate([pairs[first], np.delete(pairs, first, axis=0)])[:n_pairs]
 
 
@@ -87,19 +110,16 @@ def forward_selection(columns: np.ndarray, wanted: np.ndarray, n_steps: int) -> 
     return chosen
 
 
-def _outcomes(lessons: Lessons, pairs: np.ndarray, objects: np.ndarray) -> np.ndarray:
-    """Centred outcomes of shape (objects, pairs), 0 where unknown."""
-    outcomes = np.empty((len(objects), len(pairs)), np.float32)
-    for part in slices(len(pairs), max(2**22 // lessons.n_objects, 1)):
-        targets, weights = lessons.table(pairs[part], objects)
-        means = (weights * targets).sum(axis=1) / np.maximum(weights.sum(axis=1), 1e-12)
-        outcomes[:, part] = ((weights > 0) * (targets - means[:, None])).T
-    return outcomes
-
-
-def _rough_votes(X: np.ndarray, wanted: np.ndarray, outcomes: np.ndarray, seed: int) -> np.ndarray:
+def _rough_votes(
+    X: np.ndarray, wanted: np.ndarray, outcomes: np.ndarray, seed: int
+) -> list[np.ndarray]:
+    """Centred out-of-bag predictions of `outcomes`, and of `wanted`."""
+    targets = wanted
+    if wanted.shape[1] > SPLIT_DIRECTIONS:
+        left, sizes, _ = randomized_svd(wanted, SPLIT_DIRECTIONS, n_iter=2, random_state=0)
+        targets = left * sizes
     forest = grow_forest(
-        X, wanted, n_trees=60, bag_size=-(-len(X) // 2), n_candidates=16, min_split=4, seed=seed
+        X, targets, n_trees=60, bag_size=-(-len(X) // 2), n_candidates=16, min_split=4, seed=seed
     )
-    votes = out_of_bag_means(forest, X, outcomes, np.arange(len(X)), 4)
-    return votes - votes.mean(axis=0)
+    means = out_of_bag_means(forest, X, np.hstack([outcomes, wanted]), np.arange(len(X)), 4)
+    return np.hsplit(means - means.mean(axis=0), [outcomes.shape[1]])

@@ -11,13 +11,17 @@ are left out where the labels have nothing in common.
 import numpy as np
 from scipy.special import ndtr
 
+from trimrank._core.threads import slices
 from trimrank.rankers._factors import Factors
-from trimrank.rankers._least_squares import as_matrix, centred_ranks
+from trimrank.rankers._least_squares import as_matrix, centre, centred_ranks, residual_ranks
 from trimrank.rankings._pairs import PairIndex, PairRows
 from trimrank.rankings._preferences import Preferences
 from trimrank.rankings._rankings import Rankings
 
 MIN_EXPLAINED = 0.05
+# Dense rankings hold this share of the labels, or compare the average pair this often.
+DENSE_SHARE, DENSE_SUPPORT = 0.2, 30
+DENSE_LABELS = 2000
 
 
 class Lessons:
@@ -33,15 +37,15 @@ class Lessons:
     ) -> None:
         self.index, self.prior, self.graded, self.n_objects = PairIndex(Y), prior, graded, len(Y)
         self.factors = factors if factors and factors.explained >= MIN_EXPLAINED else None
-        self._places = as_matrix(rankings, centred_ranks(rankings))
+        self.rankings, self.dense = rankings, is_dense(rankings)
+        places = as_matrix(rankings, centred_ranks(rankings))
+        self._places = (
+            places.toarray() if places.nnz >= DENSE_SHARE * np.prod(places.shape) else places
+        )
 
     def observed(self, pairs: np.ndarray, limit: int, random: np.random.Generator) -> PairRows:
         """The objects that compare each pair, thinned at random to about `limit`."""
-        rows = self.index.rows(pairs)
-        sizes = np.diff(rows.indptr)
-        if sizes.max(initial=0) > limit:
-            rows = keep_rows(rows, random.random(sizes.sum()) * np.repeat(sizes, sizes) < limit)
-        return self._grade(pairs, rows)
+        return self._grade(pairs, thin_rows(self.index.rows(pairs), limit, random))
 
     def completed(self, pairs: np.ndarray, limit: int, random: np.random.Generator) -> PairRows:
         """About `limit` objects for each pair, whether or not they compare it."""
@@ -72,6 +76,26 @@ class Lessons:
             targets[cells], weights[cells] = rows.targets, rows.weights / means
         return targets, weights
 
+    def outcomes(self, pairs: np.ndarray, objects: np.ndarray) -> np.ndarray:
+        """Centred targets of shape (objects, pairs), 0 where unknown."""
+        outcomes = np.empty((len(objects), len(pairs)), np.float32)
+        for part in slices(len(pairs), max(2**22 // self.n_objects, 1)):
+            targets, weights = self.table(pairs[part], objects)
+            means = (weights * targets).sum(axis=1) / np.maximum(weights.sum(axis=1), 1e-12)
+            outcomes[:, part] = ((weights > 0) * (targets - means[:, None])).T
+        return outcomes
+
+    def residuals(self, objects: np.ndarray) -> np.ndarray:
+        """What the prior leaves of the ranks, of shape (objects, N); the factors fill any gaps."""
+        own = self.rankings[objects]
+        table = np.zeros(own.shape)
+        if self.factors is not None:
+            table = self.factors.positions[objects] @ self.factors.loadings.T
+        filled = table[own.objects, own.labels]
+        levels = filled - centre(own, filled)
+        table[own.objects, own.labels] = residual_ranks(own, self.prior) + levels
+        return table - table.mean(axis=1, keepdims=True)
+
     def _grade(self, pairs: np.ndarray, rows: PairRows) -> PairRows:
         if not (self.graded and len(rows.objects)):
             return rows
@@ -83,9 +107,25 @@ class Lessons:
         return np.clip((1 - self.graded) * wins + self.graded * (1 + lead) / 2, 0, 1)
 
 
+def is_dense(rankings: Rankings) -> bool:
+    """Whether the rankings tell enough of most pairs to be treated as a table with gaps."""
+    n_labels, lengths = rankings.n_labels, rankings.lengths
+    filled = lengths.mean() >= DENSE_SHARE * n_labels
+    supported = lengths @ (lengths - 1) >= DENSE_SUPPORT * n_labels * (n_labels - 1)
+    return n_labels <= DENSE_LABELS and bool(filled or supported)
+
+
 def pair_of_rows(rows: PairRows) -> np.ndarray:
     """The position of each row's pair."""
     return np.repeat(np.arange(len(rows.indptr) - 1), np.diff(rows.indptr))
+
+
+def thin_rows(rows: PairRows, limit: int, random: np.random.Generator) -> PairRows:
+    """About `limit` rows of each pair that has more."""
+    sizes = np.diff(rows.indptr)
+    if sizes.max(initial=0) <= limit:
+        return rows
+    return keep_rows(rows, random.random(sizes.sum()) * np.repeat(sizes, sizes) < limit)
 
 
 def keep_rows(rows: PairRows, kept: np.ndarray) -> PairRows:

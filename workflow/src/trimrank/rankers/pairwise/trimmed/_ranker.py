@@ -1,7 +1,5 @@
 """The estimator."""
 
-from collections.abc import Callable
-from functools import cache
 from numbers import Real
 from typing import Any
 
@@ -21,25 +19,25 @@ from trimrank._core.stored import (
     stored,
 )
 from trimrank._core.threads import slices
-from trimrank.rankers._base import BaseRanker
-from trimrank.rankers._decoder import Decoder, fit_decoder
-from trimrank.rankers._factors import MAX_DIMENSIONS, fit_factors
+from trimrank.rankers._decoder import CrossFit, Decoder, cross_fit_decoder
+from trimrank.rankers._factors import fit_factors
 from trimrank.rankers._guard import Guarding
-from trimrank.rankers._least_squares import as_matrix, centre, centred_ranks, residual_ranks
+from trimrank.rankers._least_squares import centre, centred_ranks, residual_ranks
+from trimrank.rankers._weights import copied_rows
 from trimrank.rankers.baselines._hodge import hodge_scores
+from trimrank.rankers.confidence import ConfidentRanker
 from trimrank.rankers.pairwise.trimmed._choice import choose_pairs
-from trimrank.rankers.pairwise.trimmed._comparators import LEADING_PAIRS, Trainer, cast_votes
-from trimrank.rankers.pairwise.trimmed._lessons import Lessons
+from trimrank.rankers.pairwise.trimmed._comparators import cast_votes
+from trimrank.rankers.pairwise.trimmed._lessons import Lessons, is_dense
+from trimrank.rankers.pairwise.trimmed._plan import LEADING_PAIRS
+from trimrank.rankers.pairwise.trimmed._quantiles import Quantiles
+from trimrank.rankers.pairwise.trimmed._training import THINNING, Training
 from trimrank.rankings._borda import borda_scores
 from trimrank.rankings._convert import as_rankings
 from trimrank.rankings._preferences import Preferences
 from trimrank.rankings._rankings import Rankings
 from trimrank.selection._base import ask_selector
 from trimrank.trees._pair_forests import Forests
-
-# The decoder learns from as many objects as keep the table of votes below this many cells.
-MAX_VOTES = 40_000_000
-MIN_OBJECTS = 500
 
 
 @stored(
@@ -52,12 +50,12 @@ MIN_OBJECTS = 500
     cv_score_=Number(),
     prior_cv_score_=Number(),
 )
-class TrimmedRanker(BaseRanker):
+class TrimmedRanker(ConfidentRanker):
     """Rank all labels from a few pairwise comparators: score = prior + decoder(votes).
 
     Counting votes rewards a label for being compared often, and learns nothing about the labels
-    outside a pair. Here the scores start from the order of `HodgeRanker`, and a learned, low-rank
-    decoder lets every vote move every label. The decoder learns from cross-fitted votes, and is
+    outside a pair. Here the scores start from the order of `HodgeRanker`, and a linear decoder
+    lets every vote move every label. The decoder is judged on cross-fitted votes, and is
     switched off unless it clearly beats the prior on held-out training objects. Prediction
     evaluates the comparators of `pairs_` and no other model of the features.
 
@@ -71,7 +69,7 @@ class TrimmedRanker(BaseRanker):
     share : float
         For "auto": from 0 to 1.
     n_estimators : int or None
-        Extra-Trees per comparator. None gives 100 to each of a few pairs, and fewer to many.
+        Extra-Trees per comparator. None gives up to 100, and fewer to keep prediction quick.
     tree_budget : int or None
         In place of `n_estimators`: trees for all comparators together (Hiard 2012, section 7.2.6).
         "auto" then takes the split between pairs and trees that has the best cross-validated score.
@@ -85,6 +83,8 @@ class TrimmedRanker(BaseRanker):
     impute : bool
         Whether comparators also learn from objects that do not compare their pair, through what
         those objects' other ranks imply.
+    ties : bool
+        Whether `predict` may give labels the same rank.
     random_state : None, int or NumPy generator
     n_jobs : int or None
         Threads for the comparators; the result does not depend on it.
@@ -111,6 +111,7 @@ class TrimmedRanker(BaseRanker):
     """
 
     _takes_preferences = True
+    _takes_weights = True
     _guarding = Guarding.ALL
 
     def __init__(
@@ -122,8 +123,9 @@ class TrimmedRanker(BaseRanker):
         tree_budget: int | None = None,
         selector: Any = None,
         prior: str = "hodge",
-        graded: float = 0.85,
+        graded: float = 0.95,
         impute: bool = True,
+        ties: bool = False,
         random_state: Any = None,
         n_jobs: int | None = None,
     ) -> None:
@@ -135,25 +137,53 @@ class TrimmedRanker(BaseRanker):
         self.prior = prior
         self.graded = graded
         self.impute = impute
+        self.ties = ties
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def _fit(self, X: np.ndarray, Y: Rankings | Preferences) -> None:
+    def _fit(
+        self, X: np.ndarray, Y: Rankings | Preferences, weights: np.ndarray | None = None
+    ) -> None:
         self._check_parameters()
-        seed = resolve_seed(self.random_state)
+        seed, origins = resolve_seed(self.random_state), np.arange(len(X))
+        if weights is not None:
+            origins = copied_rows(weights, X.shape[1] + np.diff(Y.indptr))
+            X, Y = X[origins], Y[origins]
         rankings = as_rankings(Y)
         self.prior_ = hodge_scores(Y) if self.prior == "hodge" else _mean_order_prior(rankings)
         compares = rankings.lengths >= 2
-        X, Y, rankings = X[compares], Y[compares], rankings[compares]
+        X, Y, rankings, origins = X[compares], Y[compares], rankings[compares], origins[compares]
         self.pairs_, self.n_active_ = np.empty((0, 2), np.int32), 0
         self.forests_: list[Forests] = []
         if len(X) and (self.n_pairs != 0 or self.selector is not None):
+            quantiles = Quantiles(X)
+            X = quantiles.apply(X)
             lessons, self.pairs_ = self._prepare(X, Y, rankings, seed)
         if len(self.pairs_):
-            self.decoder_ = self._train(X, rankings, lessons, seed)
+            trees = self.n_estimators, self.tree_budget
+            training = Training(X, lessons, self.pairs_, *trees, seed, self.n_jobs)
+            fit, judged = self._train(training), training.objects
         else:
-            self.decoder_ = fit_decoder(np.empty((len(X), 0)), rankings, self.prior_, seed)
+            fit = cross_fit_decoder(np.empty((len(X), 0)), rankings, self.prior_, seed)
+            judged = np.arange(len(X))
+        self.decoder_, held_out = fit
         self.cv_score_, self.prior_cv_score_ = self.decoder_.score, self.decoder_.prior_score
+        if self.n_active_:
+            trainer = training.trainer(len(self.pairs_))
+            self.forests_ = [quantiles.restore(chunk) for chunk in trainer.forests(self.n_active_)]
+
+        if weights is not None:
+            judged = np.unique(origins, return_index=True)[1]
+            weights = weights[origins[judged]]
+
+            def held_out(rows: np.ndarray) -> np.ndarray:
+                """Chances would be too sure if a row's copies voted on it."""
+                votes = np.empty((len(rows), 0))
+                if self.n_active_:
+                    votes = trainer.cross_fitted_votes(judged[rows], THINNING, origins)
+                return self.decoder_.scores(votes[:, : self.n_active_])
+
+        self._calibrate(Y[judged], held_out, seed, weights)
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
         scores = np.empty((len(X), self.n_labels_))
@@ -170,58 +200,35 @@ class TrimmedRanker(BaseRanker):
             f"A decoder for {Y.n_labels:,} labels",
             "Use fewer labels, or HodgeRanker.",
         )
-        residuals = residual_ranks(rankings, self.prior_)
-        many = Y.n_labels > MAX_DIMENSIONS
         impute = self.impute and bool((rankings.lengths < Y.n_labels).any())
-        factors = fit_factors(rankings, residuals, seed) if many or impute else None
+        factors = None
+        if impute or not is_dense(rankings):
+            factors = fit_factors(rankings, residual_ranks(rankings, self.prior_), seed)
         lessons = Lessons(Y, rankings, self.prior_, factors if impute else None, self.graded)
         if self.selector is not None:
             pairs = ask_selector(self.selector, Y, lessons.index.candidates()[0], seed, self.n_jobs)
             return lessons, pairs[np.argsort(-lessons.index.support(pairs), kind="stable")]
-        wanted = factors.embedding if factors and many else as_matrix(rankings, residuals).toarray()
         n_pairs = LEADING_PAIRS if self.n_pairs == "auto" else int(self.n_pairs)
-        return lessons, choose_pairs(X, lessons, wanted, n_pairs, seed)
+        return lessons, choose_pairs(X, lessons, factors, n_pairs, seed)
 
-    def _train(self, X: np.ndarray, rankings: Rankings, lessons: Lessons, seed: int) -> Decoder:
-        """Settle how many of `pairs_` to keep and to use, grow their forests, and fit the decoder."""
-        pairs, budget = self.pairs_, self.tree_budget
+    def _train(self, training: Training) -> CrossFit:
+        """Settle how many of `pairs_` to keep and to use, and fit their decoder."""
+        n_pairs, budget = len(self.pairs_), self.tree_budget
         automatic = self.n_pairs == "auto" and self.selector is None
-        if budget is not None and not automatic and budget < len(pairs):
-            raise InputError(
-                f"tree_budget is {budget:,}, less than one tree for each of {len(pairs):,} pairs."
-            )
-        n_objects = min(max(MAX_VOTES // len(pairs), MIN_OBJECTS), len(X))
-        what = f"The votes of {len(pairs):,} comparators"
-        check_memory(12.0 * len(pairs) * n_objects, what, "Use fewer pairs.")
-        objects = np.sort(np.random.default_rng(seed).permutation(len(X))[:n_objects])
-        rankings = rankings[objects]
-
-        def attempt(n_pairs: int) -> tuple[Trainer, Callable[[int], Decoder]]:
-            n_trees = self.n_estimators if budget is None else budget // n_pairs
-            trainer = Trainer(X, lessons, pairs[:n_pairs], n_trees, seed, self.n_jobs)
-            # Ways to spend a budget must be compared at their true sizes.
-            votes = trainer.cross_fitted_votes(objects, 4 if budget is None else 1)
-            return trainer, cache(lambda n: fit_decoder(votes[:, :n], rankings, self.prior_, seed))
-
-        if automatic and budget is not None:
-            most = min(len(pairs), budget)
-            counts = sorted({min(2**power, most) for power in range(most.bit_length() + 1)})
-            attempts = ((n, *attempt(n)) for n in counts)
-            n_pairs, trainer, decoder = max(attempts, key=lambda tried: tried[2](tried[0]).score)
+        if automatic:
+            fit = training.fewest_pairs(self.share) if budget is None else training.best_split()
+        elif budget is None or budget >= n_pairs:
+            fit = training.all_pairs()
         else:
-            trainer, decoder = attempt(len(pairs))
-            # Pairs after the leading ones count only if they help, so they cost no accuracy.
-            n_pairs = max(
-                min(len(pairs), LEADING_PAIRS), len(pairs), key=lambda n: decoder(n).score
+            raise InputError(
+                f"tree_budget is {budget:,}, less than one tree for each of {n_pairs:,} pairs."
             )
-            if automatic:
-                best = decoder(n_pairs).score
-                goal = best - (1 - self.share) * abs(best)
-                n_pairs = _fewest(n_pairs, lambda n: decoder(n).score >= goal)
-        self.n_active_ = n_pairs if decoder(n_pairs).shrinkage else 0
-        self.pairs_ = pairs[: self.n_active_] if automatic else pairs
-        self.forests_ = trainer.forests(self.n_active_)
-        return decoder(self.n_active_)
+        if not fit.decoder.coefficients.any():
+            fit = training.prior_alone()
+        self.n_active_ = len(fit.decoder.mean)
+        if automatic:
+            self.pairs_ = self.pairs_[: self.n_active_]
+        return fit
 
     def _check_parameters(self) -> None:
         check_choice("prior", self.prior, ["hodge", "mean"])
@@ -247,16 +254,3 @@ def _mean_order_prior(Y: Rankings) -> np.ndarray:
     scores = borda_scores(Y) / (Y.n_labels + 1) - 0.5
     fitted = centre(Y, scores[Y.labels])
     return scores * max(fitted @ centred_ranks(Y), 1e-12) / max(fitted @ fitted, 1e-12)
-
-
-def _fewest(limit: int, suffices: Callable[[int], bool]) -> int:
-    """A count up to `limit` that suffices while one less does not: by doubling, then halving."""
-    if suffices(0):
-        return 0
-    low, high = 0, 1
-    while high < limit and not suffices(high):
-        low, high = high, min(2 * high, limit)
-    while high - low > 1:
-        middle = (low + high) // 2
-        low, high = (low, middle) if suffices(middle) else (middle, high)
-    return high
