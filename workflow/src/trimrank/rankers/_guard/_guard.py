@@ -71,10 +71,12 @@ class FeatureGuard(NamedTuple):
         if len(rows) >= MIN_ROWS:
             rankings = as_rankings(Y)
             evidence = Evidence(X[sample], rankings[sample])
-            is_idle, ids = ~evidence.matters(), running_ids(X, rankings, rows, evidence)
-            is_idle[ids] = False
+            is_idle = ~evidence.matters()
+            running, useless = running_ids(X, rankings, rows, evidence)
+            # These are meant to leave their range, and their last value is the nearest.
+            is_idle[running] = False
             if Guarding.RUNNING_IDS in against:
-                low[ids] = high[ids] = origin[ids] = 0
+                low[useless] = high[useless] = origin[useless] = 0
         return cls(low, high, usual, is_idle, origin, unit)
 
     def apply(self, X: np.ndarray) -> np.ndarray:

@@ -15,8 +15,10 @@ _EXPECTED_REPEATS = 7
 _FEWEST_STEPS = 10
 
 
-def running_ids(X: np.ndarray, Y: Rankings, rows: np.ndarray, evidence: Evidence) -> list[int]:
-    """The columns that look like an id or a clock in the distinct `rows`, and are of no use."""
+def running_ids(
+    X: np.ndarray, Y: Rankings, rows: np.ndarray, evidence: Evidence
+) -> tuple[list[int], list[int]]:
+    """The columns that look like an id or a clock in the distinct `rows`, and those of no use."""
     sample = evidence.X
     steps = np.diff(sample, axis=0)
     rises, falls = (steps > 0).sum(axis=0), (steps < 0).sum(axis=0)
@@ -25,7 +27,7 @@ def running_ids(X: np.ndarray, Y: Rankings, rows: np.ndarray, evidence: Evidence
     counters = [int(c) for c in np.flatnonzero(could_count) if _counts(X[rows, c])]
     suspects = sorted({*counters, *np.flatnonzero(clocks).tolist()})
     if not 0 < len(suspects) <= MOST_IDS or len(suspects) == np.count_nonzero(rises + falls):
-        return []
+        return suspects, []
     matters, targets = evidence.matters(), rank_columns(Y[rows])
 
     def is_useless(column: int) -> bool:
@@ -35,7 +37,7 @@ def running_ids(X: np.ndarray, Y: Rankings, rows: np.ndarray, evidence: Evidence
         in_order = targets[np.argsort(X[rows, column], kind="stable")]
         return not evidence.interacts(column) and not _neighbours_agree(in_order)
 
-    return list(filter(is_useless, suspects))
+    return suspects, list(filter(is_useless, suspects))
 
 
 def _counts(values: np.ndarray) -> bool:
