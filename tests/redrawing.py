@@ -12,8 +12,7 @@ from PIL import Image
 
 from trimrank.study._layout import ROOT
 from trimrank.study.plan import Plan
-from trimrank.study.running.in_process import build
-from trimrank.study.running.rule import run_call
+from trimrank.study.running.in_process import build, build_page
 
 
 @cache
@@ -41,7 +40,8 @@ def published_page(study):
     Path(plan.folder, "figures").mkdir()
     for item in plan.shown:
         if item.kind == "figure":
-            shutil.copy(picture, Path(plan.folder, f"figures/{item.name}.png"))
+            for file in plan.files([item]):
+                shutil.copy(picture, file)
     with chdir(ROOT):
-        run_call(plan.report_call(), [str(page)], 1, plan.config)
+        build_page(plan)
     return page

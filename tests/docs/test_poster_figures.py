@@ -1,4 +1,7 @@
+import pandas as pd
+
 from quoting import quotes, rows, table
+from redrawing import published_tables
 
 PAGE = "docs/poster.md"
 METHODS = ["SMP-Rank", "PW", "IB-PL", "IB-Mal", "Lin-LL", "Lin-PL"]
@@ -21,7 +24,7 @@ def test_the_tables_of_mean_losses():
 
 
 def test_the_verdicts():
-    card, ranks = table("poster", "scorecard"), table("poster", "P.1a")
+    card, ranks = pd.read_csv(published_tables("poster") / "scorecard.csv"), table("poster", "P.1a")
     leads = card[card["What"].str.startswith("SMP-Rank is best")]
     wins = card[card["What"].str.startswith("Wins of")]
     assert set(leads["Verdict"]) == {"holds"}
@@ -30,14 +33,10 @@ def test_the_verdicts():
     quotes(PAGE, "Among the seven", ranks[["SMP-Rank", "PW"]][:3].T, missing_pairs, ranks["p"][3])
 
     cells = card[card["Place"].str.startswith("Table 1")]
-    means, differing = rows(cells, "average"), rows(cells, "differs")
-    assert set(means["Verdict"]) == {"reproduced"}
-    n_others, lower = (
-        len(cells) - len(means),
-        (differing["Ours"] < differing["Paper's value"]).sum(),
-    )
-    counts = len(means), n_others - len(differing), n_others, len(differing), lower
-    quotes(PAGE, "A cell is reproduced", 0.02, counts)
+    counts = pd.crosstab(cells["Data"] == "average", cells["Verdict"])
+    quotes(PAGE, "| Printed losses |", counts[["reproduced", "calibrated", "differs"]])
+    differing = rows(cells, "differs")
+    quotes(PAGE, "Of those that differ", (differing["Ours"] < differing["Paper's value"]).sum())
 
 
 def test_the_aggregators():

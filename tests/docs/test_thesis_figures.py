@@ -1,34 +1,52 @@
-import pandas as pd
+import re
 
-from quoting import quotes, rows, table
+import pandas as pd
+import pytest
+
+from quoting import quotes, rows
+from redrawing import published_tables
 from trimrank.study._layout import ROOT
 from trimrank.study.published.manifest import PUBLISHED
 from trimrank.study.store import read_frame
 
 PAGE, SETS = "docs/thesis.md", ["OMIB", "Sushi_0", "Sushi_3", "MovieLens"]
-CARD = table("thesis", "scorecard")
+
+
+@pytest.fixture(scope="module")
+def card():
+    return pd.read_csv(published_tables("thesis") / "scorecard.csv")
 
 
 def scores(name):
     return read_frame(ROOT / PUBLISHED / "thesis/scores" / f"{name}.parquet")
 
 
-def test_the_counts_of_verdicts():
-    counts = pd.crosstab(CARD["Data"], CARD["Verdict"]).loc[sorted(SETS)]
-    counts = counts[["reproduced", "consistent", "calibrated", "differs"]]
-    quotes(PAGE, "| Reproduced |", counts.where(counts > 0))
-    movies = counts.loc["MovieLens"]
-    quotes("README.md", "**The thesis.**", movies["reproduced"], movies.sum())
+def test_the_counts_of_verdicts(card):
+    results, sizes = rows(card, "Result"), rows(card, "Data size")
+    counts = pd.crosstab(results["Data"], results["Verdict"]).loc[sorted(SETS)]
+    quotes(PAGE, "| Reproduced |", counts[["reproduced", "consistent", "calibrated", "differs"]])
+    differing = rows(card, "differs")
+    quotes(PAGE, "sizes of data sets", len(sizes), len(rows(sizes, "differs")), len(differing))
+    rgs = differing[differing["What"].str.startswith("RGS")]
+    higher = (rgs["Ours"] > rgs["Paper's value"]).sum()
+    quotes(PAGE, "**RGS** accounts", len(rgs), higher, len(rgs) - higher)
+    strays = results[(results["Ours"] < results["From"]) | (results["Ours"] > results["To"])]
+    quotes(PAGE, "no strict bound", len(rows(strays, "Sushi_0")))
 
 
-def test_the_verdicts_on_the_conclusions():
-    claims = rows(CARD, "§5.7").pivot(index="What", columns="Data", values="Verdict")[SETS]
-    page = " ".join((ROOT / PAGE).read_text("utf-8").split())
-    for claim, verdicts in claims.dropna(how="all").fillna("").iterrows():
-        assert " ".join(f"| {claim[3:]} | {' | '.join(verdicts)} |".split()) in page
+def test_the_verdicts_on_the_claims(card):
+    claims = rows(card, "Claim").query("Data != 'All'")
+    verdicts = claims.pivot_table("Verdict", "What", "Data", aggfunc="first", sort=False)[SETS]
+    pattern = r"^\|[^|]+((?:\| (?:holds|fails|undecided|–) ){4})\|$"
+    shown = re.findall(pattern, (ROOT / PAGE).read_text("utf-8"), re.MULTILINE)
+    assert [row.replace("|", "").split() for row in shown] == verdicts.fillna(
+        "–"
+    ).to_numpy().tolist()
+    shares = 100 * claims.loc[claims["Place"] == "Abstract", "Ours"]
+    quotes(PAGE, "To keep up is", shares[:4], shares[-1:])
 
 
-def test_the_means_of_rgs():
+def test_the_means_of_rgs(card):
     means = [
         rows(scores(f"movielens-rgs-support{support}-standard"), "rgs", "soft")
         .query("tie_order == 'reverse_label'")
@@ -36,25 +54,25 @@ def test_the_means_of_rgs():
         .mean()
         for support in (0, 1)
     ]
-    movies = rows(CARD, "MovieLens", "Table 5.8")
+    movies = rows(card, "MovieLens", "Table 5.8")
     printed = movies[movies["What"].str.startswith("RGS")]["Paper's value"]
     quotes(PAGE, "| Ours, dummy models", printed, *means)
 
 
-def test_the_sizes_of_effects():
+def test_the_sizes_of_effects(card):
     def effects(words):
-        return CARD[CARD["What"].str.contains(words)]["Ours"]
+        return card[card["What"].str.contains(words)]["Ours"]
 
-    claims = "help at every T", "help full RPC", "minimum support", "order alone", "robust"
+    claims = "help at every T", "help full RPC", "support helps", "order alone", "robust"
     quotes(PAGE, "Most failures", [-effects(claim).min() for claim in claims])
     quotes(PAGE, "Across the data sets", 100 * effects("best selector"), effects("RGS's time"))
-    quotes(PAGE, "One cell that is not", rows(CARD, "§5.2.2")[["Ours", "Paper's value"]])
+    quotes(PAGE, "One cell that is not", rows(card, "§5.2.2")[["Ours", "Paper's value"]])
     folds = pd.concat(scores(f"movielens-folds-{name}") for name in ("network", "rpc"))
     quotes(PAGE, "In Figure C.2", folds.groupby("method")["score"].mean()[["LRANN", "Full RPC"]])
 
 
-def test_the_cells_of_movielens():
-    cells = rows(CARD, "MovieLens")
+def test_the_cells_of_movielens(card):
+    cells = rows(card, "MovieLens")
     cells = cells[~cells["What"].str.startswith("RGS")]
     gaps = (cells["Ours"] - cells["Paper's value"]).abs().groupby(cells["Place"]).max()
     quotes(PAGE, "On MovieLens every", gaps[[f"Table 5.{n}" for n in (9, 11, 8, 10)]])

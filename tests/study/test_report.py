@@ -8,14 +8,19 @@ import re
 import shutil
 import subprocess
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from redrawing import published_page, published_tables
 from trimrank.study.present import scorecard
 from trimrank.study.present.glossary import Glossary
+from trimrank.study.present.own import findings as own_findings
+from trimrank.study.present.own.results import by_dataset
+from trimrank.study.present.own.significance import least_sets
 from trimrank.study.present.sentences import lead
 from trimrank.study.present.sheet import UNDEFINED, for_readers, lay_out
+from trimrank.study.statistics.inference import post_hoc
 
 STUDIES = ["thesis", "poster", "beyond", "speed"]
 
@@ -44,7 +49,7 @@ def test_the_page_opens_with_findings_and_its_links_lead_somewhere(study):
     anchors = re.findall(r' id="([^"]+)"', page)
     assert len(anchors) == len(set(anchors))
     for target in set(re.findall(r'<a [^>]*href="([^"]+)"', page)):
-        assert target[1:] in anchors or target.endswith(".pdf") or (path.parent / target).is_file()
+        assert target[1:] in anchors or (path.parent / target).is_file()
     assert "<td></td>" not in page and UNDEFINED not in page
 
 
@@ -170,3 +175,28 @@ def test_in_a_browser_no_page_scrolls_sideways_and_the_dark_theme_is_dark(tmp_pa
         ink, paper = (int(re.search(r"\d+", view[key])[0]) for key in ("color", "backgroundColor"))
         assert view["overflow"] == 0
         assert (ink - paper if "narrow" in name else paper - ink) > 150
+
+
+def test_an_own_studys_winner_is_named_only_beyond_the_noise():
+    def gist(advantage):
+        noise = np.random.default_rng(0).normal(0, 0.05, (2, 10))
+        folds = {"dataset": "d", "repeat": 0, "fold": range(10), "n_train": 90, "n_test": 10}
+        scores = pd.concat(
+            pd.DataFrame(folds).assign(method=method, rank_loss=0.4 - gain + own)
+            for method, gain, own in zip(("Mine", "Other"), (advantage, 0), noise, strict=True)
+        )
+        (group,) = by_dataset(scores, "rank_loss")
+        return own_findings._best(*group, "rank_loss", []).gist
+
+    assert gist(0.3) == "On “d”, Mine is best."
+    assert "Mine has the best mean, but is within the noise of Other" in gist(0.05)
+
+
+@pytest.mark.parametrize("n_methods", [2, 3, 4])
+def test_table_o3_says_how_many_data_sets_holms_correction_needs(n_methods):
+    def least_p(n_sets):
+        results = pd.DataFrame(np.outer(1 + np.arange(n_sets), np.arange(n_methods)))
+        return post_hoc(results)["p_value"].min()
+
+    needed = int(re.search(r"fewer than (\d+)", least_sets(n_methods))[1])
+    assert least_p(needed) < 0.05 <= least_p(needed - 1)

@@ -14,7 +14,8 @@ from trimrank.study.present.sheet import Column, Sheet, spans
 _LINE = 345  # points: the text width of the class article, on A4 and on letter
 _SIZES = (9, 8, 7)  # points
 _GAP = 0.8  # ems between columns
-_WRAP = 8  # ems, below which a text column is not wrapped to make room
+_WRAP = 7  # ems, below which a text column is not wrapped to make room
+_SHORT = 10  # rows that are kept on one page
 _LONGEST_WORD = 14  # letters; a longer one may break anywhere
 _EMS = {**dict.fromkeys(" .,:;'!|()[]iljfI", 0.36), **dict.fromkeys("mMW%@—…#&+<>=−", 1.1)}
 
@@ -46,11 +47,13 @@ def as_latex(sheet: Sheet, heading: str) -> str:
         rf"\setlength{{\tabcolsep}}{{{_GAP * size / 2:.1f}pt}}",
         r"\setlength{\LTpre}{6pt}\setlength{\LTpost}{6pt}",
         r"\setlength{\LTleft}{0pt}\setlength{\LTright}{\fill}",
-        _paragraph(heading) + r"\nopagebreak",
     ]
     for title, columns in sheet.blocks:
         for at, panel in enumerate(_panels(columns, _LINE / size)):
-            lines += _longtable(panel, f"{title} (continued)".strip() if at else title, size)
+            lines += _longtable(
+                panel, heading, f"{title} (continued)".strip() if at else title, size
+            )
+            heading = ""
     return "\n".join([*lines, *map(_paragraph, sheet.notes), r"\endgroup", ""])
 
 
@@ -131,7 +134,13 @@ def _panels(columns: list[Column], room: float) -> Iterator[list[Column]]:
     yield panel
 
 
-def _longtable(columns: list[Column], title: str, size: int) -> list[str]:
+def _line_above(text: str) -> list[str]:
+    """A row that takes no width, so that it may be wider than the table."""
+    line = rf"\rlap{{\parbox[b]{{\linewidth}}{{\raggedright\strut {escape(text)}}}}}"
+    return [rf"\multicolumn{{1}}{{@{{}}l}}{{{line}}} \\"] * bool(text)
+
+
+def _longtable(columns: list[Column], caption: str, title: str, size: int) -> list[str]:
     least, most = zip(*_widths(columns), strict=True)
     spare = _LINE / size - sum(least) - _GAP * (len(columns) - 1) - 0.2
     share = min(max(spare, 0) / max(sum(most) - sum(least), 1e-9), 1)
@@ -147,9 +156,7 @@ def _longtable(columns: list[Column], title: str, size: int) -> list[str]:
         edges = "@{}" * (start == 0) + "c" + "@{}" * (start + n == len(columns))
         return rf"\multicolumn{{{n}}}{{{edges}}}{{{box(text, start, n, 'centering')}}}"
 
-    # The title takes no width, so that it may be wider than the table.
-    line = rf"\rlap{{\parbox[b]{{\linewidth}}{{\raggedright {escape(title)}}}}}"
-    head = [rf"\multicolumn{{1}}{{@{{}}l}}{{{line}}} \\"] * bool(title) + [r"\toprule"]
+    head = [*_line_above(title), r"\toprule"]
     if any(column.group for column in columns):
         cells, rules, start = [], "", 0
         for group, n in spans(columns):
@@ -159,7 +166,9 @@ def _longtable(columns: list[Column], title: str, size: int) -> list[str]:
         head += [" & ".join(cells) + r" \\", rules]
     aligns = ["raggedleft" if column.numeric else "raggedright" for column in columns]
     headings = (box(column.heading, at, 1, aligns[at]) for at, column in enumerate(columns))
-    head += [" & ".join(headings) + r" \\", r"\midrule", r"\endhead"]
+    head += [" & ".join(headings) + r" \\", r"\midrule"]
+    # In the first head, the caption cannot be left behind on the page before.
+    first = [*_line_above(caption), *head, r"\endfirsthead"] * bool(caption)
     body = (
         [
             rf"\raggedright {text}" if not column.numeric else text
@@ -167,14 +176,17 @@ def _longtable(columns: list[Column], title: str, size: int) -> list[str]:
         ]
         for column in columns
     )
-    rows = [" & ".join(row) + r" \tabularnewline" for row in zip(*body, strict=True)]
+    unbroken = "*" * (len(columns[0].cells) <= _SHORT)
+    rows = [" & ".join(row) + rf" \tabularnewline{unbroken}" for row in zip(*body, strict=True)]
     layout = "".join(
         "r" if column.numeric else f"p{{{width:.1f}pt}}"
         for column, width in zip(columns, points, strict=True)
     )
     return [
         rf"\begin{{longtable}}{{@{{}}{layout}@{{}}}}",
+        *first,
         *head,
+        r"\endhead",
         *rows,
         r"\bottomrule",
         r"\end{longtable}",

@@ -38,7 +38,7 @@ _OPENINGS = {
     "speed": speed.opening,
 }
 _LINKS = {"table": {"CSV": "csv", "LaTeX": "tex"}, "figure": {"PDF": "pdf", "PNG": "png"}}
-_FIRST_SENTENCE = re.compile(r"(?<=\.) (?=[^a-z\d])")
+_FIRST_SENTENCE = re.compile(r"(?<=[.?]) (?=[^a-z\d])")
 _CHECK = re.compile(r'data-check="(\w+)"')
 _PIXELS_PER_INCH = 105, 64  # a figure's width on a wide screen, and its least on a narrow one
 

@@ -54,8 +54,8 @@ def scorecard_row(
 def scorecard(checks: pd.DataFrame) -> pd.DataFrame:
     """All rows, with the reason for each cell that differs."""
     table = checks[list(HEADINGS)].assign(Reason=reasons(checks))
-    whole = table["unit"].str.startswith("count") & (table["ours"] % 1 == 0)
-    for column in ("printed", "ours"):
+    whole = table["unit"].str.startswith("count")
+    for column in ("printed", "ours", "low", "high"):
         values = [
             int(value) if is_count and pd.notna(value) else value
             for value, is_count in zip(table[column], whole, strict=True)

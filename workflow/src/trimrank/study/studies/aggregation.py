@@ -21,14 +21,17 @@ def items(section: dict[str, Any], context: Context) -> list[Item]:
         for part in range(n_jobs)
     ]
     timings = Job("time_aggregators", "aggregation", matrices)
-    on_random = f"The aggregators on {n_matrices:,} random matrices of each size"
+    on_random = f"There are {n_matrices:,} random matrices of each size."
     quality = (
-        f"{on_random}: the margins that an order agrees with, as a share of those of the best order "
-        "and of all margins. NearOpt is our reading of the poster's name, and local search is not "
-        "in the poster."
+        f"How good an order each aggregator finds. {on_random} The panels show the margins that an "
+        "order agrees with, as a share of those of the best order and of all margins. NearOpt is "
+        "our reading of the poster's name, and local search is not in the poster."
     )
-    times = "CPU time per random matrix, in a batch on one thread."
-    both = f"{on_random}, at the largest size with a known optimum and at the largest of all."
+    times = "How long each aggregator takes. CPU time per random matrix, in a batch on one thread."
+    both = (
+        "The aggregators in numbers. They are shown at the largest size with a known optimum, and "
+        f"at the largest of all. {on_random}"
+    )
     return [
         _SECTION.figure("AG.1", quality, display.quality_figure, scores=scores),
         _SECTION.figure("AG.2", times, display.time_figure, timings=timings),
@@ -50,7 +53,7 @@ def _lolib(experiment: Lolib, context: Context) -> list[Item]:
     if not ((context.stored / scores.path).exists() if context.stored else files):
         return []
     caption = (
-        "The aggregators on LOLIB instances (Martí, Reinelt and Duarte): the gap to "
+        "The aggregators on the benchmark LOLIB. It is by Martí, Reinelt and Duarte. The gap is to "
         "the best known value or, where none is listed, to the best found here."
     )
     return [_SECTION.table("AG.2", caption, display.lolib_table, scores=scores, timings=timings)]

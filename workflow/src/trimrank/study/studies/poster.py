@@ -23,8 +23,8 @@ def items(section: dict[str, Any], context: Context) -> list[Item]:
         methods(section["svm_rows"]), context.seed, folds, (), repeats, CONDITIONS
     )
     about = (
-        f"{repeats} × {folds}-fold cross-validation, with deletions in training "
-        f"rows only and at most {section['svm_rows']:,} rows per SVM"
+        f"Scores are from {repeats} × {folds}-fold cross-validation, with deletions in training "
+        f"rows only and at most {section['svm_rows']:,} rows per SVM."
     )
     if all(name.startswith(BUNDLED) for name in names):
         heading = "The poster's label rankers, on data that ship with scikit-learn"
@@ -36,7 +36,7 @@ def items(section: dict[str, Any], context: Context) -> list[Item]:
             [_scores(protocol, name, reading) for name in names],
             reading == "orders",
         )
-        number, note = "P.1" if as_poster else "P.2", f"columns read as {reading}; {about}"
+        number, note = "P.1" if as_poster else "P.2", f"KEBI is read as {reading}. {about}"
         found += _compare(_HEADINGS[reading], scores, number, note, as_poster)
         if as_poster:
             found.append(check("poster", claims.check, scores=scores, wins=_WINS, printed=_PRINTED))
@@ -56,25 +56,29 @@ def _compare(
 ) -> list[Item]:
     ours = Section(heading, shared={"scores": scores, "metric": "rank_loss", "methods": COMPARED})
     beside = Section(heading, shared={"scores": scores, "printed": _PRINTED})
-    losses = ours.table(number, f"Rank loss; lower is better ({about}).", comparison.means_table)
+    losses = ours.table(
+        number,
+        f"Each method's rank loss on each data set. Lower is better. {about}",
+        comparison.means_table,
+    )
     agreement = []
     if as_poster:
-        caption = f"The poster's Table 1: our rank loss beside the printed one ({about})."
+        caption = f"The poster's Table 1: our rank loss beside the printed one. {about}"
         losses = beside.table(number, caption, display.beside_poster)
         caption = (
-            f"Our rank loss against the poster's, a point per data set and condition ({about})."
+            f"Our rank loss against the poster's. A point is a data set and condition. {about}"
         )
         agreement = [beside.figure(f"{number}b", caption, display.agreement)]
     ranks, diagram = (
-        f"Mean ranks and the Friedman test ({about}).",
-        f"Critical differences ({about}).",
+        f"The methods' mean ranks, with Friedman's test. {about}",
+        f"Which methods can be told apart by their mean ranks? {about}",
     )
     leads = (
-        f"{SMP} against each method: its mean lead in rank loss with a 95% interval, and "
-        f"Wilcoxon's test ({about})."
+        f"{SMP} against each other method. Its mean lead is in rank loss, and p is that of "
+        f"Wilcoxon's test with Holm's correction. {about}"
     )
     others = (
-        f"Rank loss of the constant mean order, and of the linear models with intercepts ({about})."
+        f"Rank loss of the constant mean order, and of the linear models with intercepts. {about}"
     )
     return [
         losses,

@@ -13,27 +13,34 @@ from trimrank.study.present.speed import as_measured, consensus_times
 _BENCHMARKS = {
     "comparators": (
         ["movielens", "omib"],
-        "Comparators of 500 trees, fitted and asked, against a loop of scikit-learn's "
+        "Our trees against scikit-learn's. "
+        "Comparators of 500 trees are fitted and asked, against a loop of scikit-learn's "
         "ExtraTreesRegressor with the same threads. Both skip constant pairs. Times are per pair.",
     ),
     "full-rpc": (
         ["movielens"],
-        "Full RPC on MovieLens: every non-empty pair with 500 trees, voting on the test users.",
+        "Full RPC on MovieLens. Every non-empty pair gets 500 trees, and votes on the test users.",
     ),
     "selection": (
         ["movielens"],
+        "Searching for pairs. "
         "One search on MovieLens, against scoring each of its sets from scratch with NumPy "
         "(timed on one set, and multiplied). Set-up is done once for all searches on the same data.",
     ),
-    "latency": ([], "CPU time of `predict` on one thread, with 100 trees a pair."),
+    "latency": (
+        [],
+        "The time of a prediction. It is CPU time on one thread, with 100 trees a pair.",
+    ),
     "scaling": (
         [],
+        "How time and memory grow with the data. "
         "Fitting on the sparse generator (10 ranked labels an object) and predicting for 1,000 "
         "objects. Comparators have 100 trees, and TrimmedRanker has 30 of them. The peak is that "
         "of the whole process.",
     ),
     "aggregation": (
         [],
+        "Our local search against BioConsert. "
         "The consensus of 21 uniformly random rankings, by local search and by corankco's "
         "BioConsert with ties forbidden: means over 10 problems, on one thread.",
     ),

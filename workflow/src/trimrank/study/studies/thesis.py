@@ -29,7 +29,7 @@ from trimrank.study.planning.thesis import (
 )
 from trimrank.study.present.names import SELECTORS
 from trimrank.study.present.thesis import claims, complexity, figures, tables, verdicts
-from trimrank.study.present.trimming.figures import boxes, curves, scatter
+from trimrank.study.present.trimming.figures import HOW_TO_READ, boxes, curves, scatter
 
 CATALOGUE = "thesis-figures.csv"
 _STAND_IN_NOTICE = "Generated stand-in data: not a result."
@@ -77,6 +77,7 @@ class _Catalogue:
         first = arguments.get("panels", [{}])[0].get("title", "").replace("\n", ", ")
         swaps = self.omib.selectors["rgs_long"].get("max_iter", 3000)
         caption = row["caption"].format(**self.titles, panel=first, swaps=f"{swaps:,}")
+        caption = f"{caption} {HOW_TO_READ.get(function, '')}".strip()
         for jobs in self._chosen(row) if row["plot"].endswith("_to_reach") else []:
             if repeats := jobs.cut_repeats:
                 caption += f" EDA on {jobs.title}'s smaller training sets has {repeats} repeats."
@@ -182,10 +183,16 @@ class _Catalogue:
     def checks(self) -> list[Item]:
         sets, scores = list(self.sets.values()), []
         for jobs in sets:
-            slices = [jobs.slice(selector=selector) for selector in selectors_of(jobs.name)]
+            scores += map(jobs.all_settings, selectors_of(jobs.name))
             if jobs is not self.omib:
-                slices += [jobs.slice(min_support=5), jobs.slice(selector="support")]
-            scores += [*map(jobs.scores, slices), jobs.all_settings("rgs")]
+                perfect = jobs.slice(comparator="perfect", min_support=5, tie_order="mean")
+                slices = [jobs.slice(min_support=support) for support in (0, 5)]
+                slices += [
+                    jobs.slice(selector="support"),
+                    perfect,
+                    perfect._replace(selector="rgs_long"),
+                ]
+                scores += map(jobs.scores, slices)
         redrawn = [self.sets[name].redrawn() for name in ("sushi_0", "sushi_3")]
         insecure = self.omib.job("describe_omib", "insecure", None)
         shared = {"sets": self.about, "stand_ins": self.omib.stand_ins}

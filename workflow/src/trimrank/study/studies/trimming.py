@@ -34,9 +34,14 @@ def _compare(jobs: TrimmingJobs, selectors: list[str]) -> list[Item]:
     scores, where = merge_jobs(map(jobs.scores, slices)), jobs.slice(tie_order="mean")._asdict()
     summary = {"title": jobs.title, "where": where, "varied": "selector", "selectors": selectors}
     panels = [{"title": SELECTORS[one.selector], "where": one._asdict()} for one in slices]
-    how = f"{jobs.n_trees} trees per pair, soft votes, ties by the mean order."
-    means = f"{jobs.title}: mean test score of each selector with T comparators. {how}"
-    spread = f"{jobs.title}: test scores over the repeats. {how}"
+    how = f"There are {jobs.n_trees} trees per pair, with soft votes and ties by the mean order."
+    means = (
+        f"{jobs.title}: mean test score of each selector by the number of comparators. "
+        f"The score is the Spearman correlation. {how}"
+    )
+    spread = (
+        f"{jobs.title}: test scores over the repeats. {how} {figures.HOW_TO_READ[figures.boxes]}"
+    )
     return [
         _SECTION.figure(jobs.name, means, figures.curves, scores=scores, panels=[summary]),
         _SECTION.table(

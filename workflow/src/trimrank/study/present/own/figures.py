@@ -1,6 +1,7 @@
 """The figures of an own-data study, each with a panel per data set."""
 
 from collections.abc import Iterable
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -12,10 +13,11 @@ from matplotlib.figure import Figure
 from trimrank.study.present.glyphs import drawable
 from trimrank.study.present.names import METRIC_NAMES
 from trimrank.study.present.own.results import by_dataset, label_places
-from trimrank.study.present.theme import MARKERS, PALETTE, colour, new_figure
+from trimrank.study.present.theme import MARKERS, PALETTE, colour, new_figure, widen
 from trimrank.study.sources.stored import load_own
 
 _MOST_LABELS = 25
+_LIBRARY = ("Mean order", "Full RPC", "TrimmedRanker", "ForestRanker")
 _DASHES = ("--", "-.", ":", (0, (6, 2, 1, 2, 1, 2)))
 
 
@@ -57,9 +59,10 @@ def curve(points: pd.DataFrame, scores: pd.DataFrame, metric: str) -> Figure:
                 level, color=colours[method], ls=dashes, lw=1.2, zorder=1
             )
         _title(axes, dataset)
-        axes.set(xscale="log", xlabel="Comparators", ylabel=METRIC_NAMES[metric])
+        axes.set(xscale="log", xlabel="Comparators (log scale)", ylabel=METRIC_NAMES[metric])
         axes.set_xticks(sorted(rows["n_pairs"].unique()))
         axes.minorticks_off()
+        widen(axes)
     names = drawable(name for name, _ in legend)
     figure.legend(legend.values(), names, loc="outside lower center", ncols=3)
     return figure
@@ -89,9 +92,7 @@ def _title(axes: Axes, name: str) -> None:
 
 
 def _colours(methods: Iterable[str]) -> dict[str, str]:
-    """The theme's colours, but for a method whose colour an earlier one has."""
-    colours: dict[str, str] = {}
-    for method in dict.fromkeys(methods):
-        free = (shade for shade in (colour(method), *PALETTE) if shade not in colours.values())
-        colours[method] = next(free, colour(method))
-    return colours
+    """The library's methods keep their colours, and the others take those that are left in turn."""
+    kept = {method: colour(method) for method in _LIBRARY}
+    free = cycle(shade for shade in PALETTE if shade not in kept.values())
+    return {method: kept.get(method) or next(free) for method in dict.fromkeys(methods)}

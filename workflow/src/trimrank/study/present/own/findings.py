@@ -1,12 +1,10 @@
 """What a user's own study found, in sentences."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 import pandas as pd
 
 from trimrank.study.present.names import METRIC_NAMES
-from trimrank.study.present.own import tables
 from trimrank.study.present.own.results import by_dataset, with_gain
 from trimrank.study.present.own.significance import paired_tests
 from trimrank.study.present.results import Results
@@ -20,6 +18,7 @@ from trimrank.study.present.sentences import (
     with_interval,
 )
 from trimrank.study.present.sheet import number, p_value
+from trimrank.study.sources.stored import OwnData, load_own
 from trimrank.study.statistics import inference
 
 _CONSTANT = ("MeanOrderRanker", "HodgeRanker")
@@ -35,13 +34,9 @@ def opening(results: Results) -> Opening:
         f"{listed(map(str, methods))}. The measure, on rows that were held out from training, is "
         f"“{METRIC_NAMES[metric]}”."
     )
-    files = [Path(file) for file in results.items["table-O.5"]["inputs"]["data"]]
-    folds = scores.groupby("dataset")["fold"].nunique()
+    files = results.items["table-O.5"]["inputs"]["data"]
     data = [
-        f"{row.Data}: {counted(row.Objects, 'object')} with {counted(row.Features, 'feature')} rank "
-        f"{row.Labels:,} labels. Scores are from {results.config['repeats']} × {folds[row.Data]}-fold "
-        "cross-validation."
-        for row in tables.datasets(files).itertuples()
+        _describe(table, scores[scores["dataset"] == table.name]) for table in map(load_own, files)
     ]
     findings = [_best(*group, metric, constant) for group in by_dataset(scores, metric)]
     if "table-O.3" in results.items:
@@ -58,6 +53,21 @@ def opening(results: Results) -> Opening:
             "trimrank.MeanOrderRanker to see that."
         )
     return Opening("The comparison", question, data, findings, limits)
+
+
+def _describe(data: OwnData, scores: pd.DataFrame) -> str:
+    n_folds, n_repeats = (scores[column].nunique() for column in ("fold", "repeat"))
+    protocol = f"{n_repeats} × {n_folds}-fold cross-validation"
+    if data.folds is not None:
+        protocol = f"its {counted(n_folds, 'given fold')}"
+    elif data.groups is not None:
+        protocol += (
+            f", which keeps each of {counted(data.groups.max() + 1, 'group')} of rows together"
+        )
+    return (
+        f"“{data.name}”: {counted(len(data.Y), 'object')} with {counted(data.X.shape[1], 'feature')} "
+        f"rank {data.Y.n_labels:,} labels. Scores are from {protocol}."
+    )
 
 
 def _score(folds: pd.DataFrame, metric: str) -> str:

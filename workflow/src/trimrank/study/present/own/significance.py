@@ -1,12 +1,13 @@
 """The tables of significance tests."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, count
 
 import numpy as np
 import pandas as pd
 
 from trimrank.study.present.own.results import by_dataset, with_gain
+from trimrank.study.present.sentences import counted
 from trimrank.study.present.sheet import for_readers
 from trimrank.study.statistics import inference
 
@@ -32,6 +33,22 @@ def _pairs(rows: pd.DataFrame, methods: list[str], metric: str) -> Iterator[tupl
     for first, second in combinations(methods, 2):
         lead = inference.fold_interval(rows, first, second, "gain")
         yield first, second, *lead, inference.p_of_interval(lead, n_folds)
+
+
+def least_sets(n_methods: int) -> str:
+    """When Table O.3 can find nothing. A win on all n sets has p = 2 / 2**n, before the correction.
+
+    Examples
+    --------
+    >>> least_sets(4)
+    "With 6 comparisons to correct for, Wilcoxon's cannot reach 5% on fewer than 8 data sets."
+    """
+    n_pairs = n_methods * (n_methods - 1) // 2
+    n_sets = next(n for n in count(1) if n_pairs * 2 / 2**n < inference.LEVEL)
+    return (
+        f"With {counted(n_pairs, 'comparison')} to correct for, Wilcoxon's cannot reach 5% on fewer "
+        f"than {n_sets} data sets."
+    )
 
 
 def tests_over_datasets(scores: pd.DataFrame, metric: str) -> pd.DataFrame:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from trimrank.study.statistics.inference import verdict
 from trimrank.study.statistics.slices import pick
 
 MARGIN = 0.02  # a change of score that we call small
@@ -23,11 +24,13 @@ class Claim(NamedTuple):
     true_within: tuple[float, float] = (0, math.inf)
     unit: str = "difference in Spearman correlation"
     place: str = "§5.7"
+    has_repeats: bool = True
 
-
-def single(value: float) -> tuple[float, float, float]:
-    """An effect that has no repeats, and so is judged by its value."""
-    return value, value, value
+    @property
+    def verdict(self) -> str:
+        """By the interval, or by the value alone if there is nothing to repeat."""
+        judged = self.estimate if self.has_repeats else (self.estimate[0],) * 3
+        return verdict(judged, *self.true_within)
 
 
 def runs(scores: pd.DataFrame, where: dict[str, Any], **changes: Any) -> pd.DataFrame:

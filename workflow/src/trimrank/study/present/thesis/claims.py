@@ -1,23 +1,26 @@
 """The scorecard's claims, and the tests of those that the thesis makes outside section 5.7."""
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from trimrank.study.planning.printed import PAPER
-from trimrank.study.planning.thesis import TITLES, best_selector
+from trimrank.study.planning.thesis import TITLES, best_selector, selectors_of
 from trimrank.study.present.scorecard import NOT_JUDGED, scorecard_row
 from trimrank.study.present.thesis import conclusions
-from trimrank.study.present.thesis.claim import Claim, runs
-from trimrank.study.statistics.inference import paired_interval, verdict
+from trimrank.study.present.thesis.claim import MARGIN, Claim, runs
+from trimrank.study.present.thesis.complexity import quickest
+from trimrank.study.statistics.inference import paired_interval
 from trimrank.study.statistics.slices import level, pick
 
 KEEPS_UP = "N/2 to 2N comparators keep up with full RPC"
 KEEPS_UP_SUPPORTED = f"{KEEPS_UP}, with the minimum support of 5 that the thesis recommends"
 NEARLY_ALL = 0.95
 _FEW_OBJECTS = 80
+_GOOD = 0.9  # of full RPC's score, in section 5.6
 
 
 def judge_claims(
@@ -33,7 +36,9 @@ def judge_claims(
         own, where = pick(scores, {"dataset": name}), about["where"]
         n_labels = pick(timings, {"dataset": name})["n_labels"].iloc[0]
         found = [_keeps_up(own, where, n_labels), *conclusions.on_data_set(own, grid, where)]
+        found.append(_time_saved(own, timings, where))
         if name != "omib":
+            found += [*_empty_pairs(own, where), _more_swaps(own, where)]
             found += [_keeps_up(own, where, n_labels, 5), _min_split_effect(grid, name)]
         claims += [(TITLES[name], claim) for claim in found]
     claims.sort(key=lambda pair: (pair[1].place, pair[1].statement))
@@ -44,7 +49,7 @@ def judge_claims(
             interval=(claim.estimate[1], claim.estimate[2]),
             unit=claim.unit,
             rule=claim.test,
-            verdict=NOT_JUDGED if stand_ins else verdict(claim.estimate, *claim.true_within),
+            verdict=NOT_JUDGED if stand_ins else claim.verdict,
         )
         for dataset, claim in claims
     )
@@ -76,3 +81,58 @@ def _min_split_effect(grid: pd.DataFrame, name: str) -> Claim:
         paired_interval(spans["hard"] - spans["soft"]),
         place="§5.2.2.1",
     )
+
+
+def _empty_pairs(scores: pd.DataFrame, where: dict[str, Any]) -> Iterator[Claim]:
+    lead = runs(scores, where) - runs(scores, where, min_support=0)
+    yield Claim(
+        "Dropping empty pairs helps a trimmed set at every T",
+        "RGS without them minus RGS with dummy models, at the T where it is least; above 0",
+        tuple(np.min([paired_interval(lead[size]) for size in lead], axis=0)),
+        place="§5.5.2",
+    )
+    loss = level(scores, where | {"min_support": 0}, "full") - level(scores, where, "full")
+    yield Claim(
+        "Dropping empty pairs harms full RPC",
+        "Full RPC with dummy models minus full RPC without them; above 0",
+        (loss, math.nan, math.nan),
+        place="§5.5.2",
+        has_repeats=False,
+    )
+
+
+def _more_swaps(scores: pd.DataFrame, where: dict[str, Any]) -> Claim:
+    perfect = where | {"comparator": "perfect", "tie_order": "mean", "min_support": 5}
+    gain = runs(scores, perfect, selector="rgs_long") - runs(scores, perfect)
+    return Claim(
+        "A far longer search changes nothing for RGS",
+        f"Long RGS minus RGS, with perfect models, at the T where they differ most; within {MARGIN} of 0",
+        paired_interval(gain[gain.mean().abs().idxmax()]),
+        (-MARGIN, MARGIN),
+        place="§5.5.7",
+    )
+
+
+def _time_saved(scores: pd.DataFrame, timings: pd.DataFrame, where: dict[str, Any]) -> Claim:
+    """Full RPC may also use fewer objects or trees to reach the goal. A goal missed takes for ever."""
+    selectors = selectors_of(where["dataset"])
+    seconds = quickest(scores, timings, where, selectors)["cost"][_GOOD].fillna(math.inf)
+    goal = f"to reach {_GOOD:.0%} of full RPC's best score"
+    if where["dataset"] == "movielens":
+        statement, rival, within = (
+            f"On many labels, RGS is quicker than full RPC {goal}",
+            "rgs",
+            (1, math.inf),
+        )
+        test = "Full RPC's least CPU time over that of RGS; above 1"
+    else:
+        statement, within = (
+            f"On few labels, no selector is quicker than full RPC {goal}",
+            (-math.inf, 1),
+        )
+        rival, test = (
+            seconds[selectors].idxmin(),
+            "Full RPC's least CPU time over the quickest selector's; below 1",
+        )
+    ratio = seconds["full"] / seconds[rival]
+    return Claim(statement, test, (ratio, math.nan, math.nan), within, "ratio", "§5.6.1", False)

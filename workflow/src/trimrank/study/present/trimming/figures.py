@@ -112,6 +112,12 @@ def scatter(scores: pd.DataFrame, panels: list[Panel]) -> Figure:
     return figure
 
 
+HOW_TO_READ: dict[Any, str] = {
+    boxes: "A box spans the middle half of the repeats, and its line is their median.",
+    curves: "A point is the mean over the repeats.",
+}
+
+
 def _shades(n: int) -> np.ndarray:
     """Light to dark, and without green, which is full RPC's."""
     return colormaps["plasma"](np.linspace(0.85, 0, n))
