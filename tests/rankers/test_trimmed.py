@@ -177,6 +177,12 @@ def test_auto_takes_fewer_pairs_for_a_lower_share():
     assert score(OMIB, few) > 0.87
 
 
+def test_auto_keeps_a_small_lead_over_a_strong_prior():
+    X = np.random.default_rng(0).normal(size=(200, 1))
+    Y = np.where(X > 0, [2, 1, *range(3, 21)], range(1, 21))
+    assert TrimmedRanker(n_estimators=4, random_state=0).fit(X, Y).score(X, Y) > 0.9999
+
+
 @pytest.mark.parametrize("n_pairs", ["auto", 4])
 def test_a_tree_budget_is_kept(n_pairs):
     ranker = fit(OMIB, n_pairs, n_estimators=None, tree_budget=14)

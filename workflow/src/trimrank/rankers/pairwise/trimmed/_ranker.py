@@ -67,7 +67,7 @@ class TrimmedRanker(ConfidentRanker):
         Comparators (T); fewer if the data compare fewer pairs. With 0 it is the prior. "auto" takes
         the fewest that reach `share` of the best cross-validated score with up to 1,000.
     share : float
-        For "auto": from 0 to 1.
+        For "auto": from 0 to 1. Of the lead over the prior, at most 5 (1 - share) is given up.
     n_estimators : int or None
         Extra-Trees per comparator. None gives up to 100, and fewer to keep prediction quick.
     tree_budget : int or None

@@ -17,6 +17,8 @@ MAX_VOTES = 40_000_000
 # and on dense rankings the table of objects by labels below this many.
 MAX_DENSE_CELLS = 2_000_000
 MIN_OBJECTS = 500
+# Under a strong prior, a small share of the score is most of what the features add.
+LEAD_FACTOR = 5
 THINNING = 4  # final trees for each tree of a fold
 
 
@@ -63,8 +65,9 @@ class Training:
     def fewest_pairs(self, share: float) -> CrossFit:
         """The decoder of the fewest pairs that reach `share` of the score of all."""
         decode = self._cross_fit(len(self.pairs))
-        best = _score(decode(len(self.pairs)))
-        goal = best - (1 - share) * abs(best)
+        best = decode(len(self.pairs)).decoder
+        lead = best.score - best.prior_score
+        goal = best.score - (1 - share) * min(abs(best.score), LEAD_FACTOR * lead)
         n_pairs = _fewest(len(self.pairs), lambda n: _score(decode(n)) >= goal)
         if not 0 < n_pairs <= len(self.pairs) // 2:
             return decode(n_pairs)
