@@ -1,51 +1,59 @@
 """One forest for all labels: randomised trees on a few target columns, whose leaves keep rows.
 
 A leaf holds training rows instead of a prediction, so the cost of growing does not depend on what
-is averaged over them later. Each tree sees a random part of the rows; the rest are out of bag.
+is averaged over them later (see `_leaves`). Each tree sees a random part of the rows; the rest are
+out of bag.
 
-A tree is three arrays over its nodes and one over its rows. An inner node sends a value of at most
-`threshold` to node `link[2]`, and any other to the node after that; a leaf has feature -1. Every
-node owns `rows[link[0]:link[1]]`, so a tree can be read as if it had stopped at larger nodes.
+Tree `t` owns the nodes from `roots[t]`, and numbers them from 0. An inner node sends a value of at
+most `threshold` to node `link[2]`, and any other to the node after that; a leaf has feature -1.
+Every node owns `rows[t, link[0]:link[1]]`, so a tree can be read as if it had stopped at larger nodes.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from trimrank._core.jit import kernel
-from trimrank._core.stored import (
-    Array,
-    Sizes,
-    require,
-    stored,
-)
+from trimrank._core.stored import Array, Pointers, Sizes, require, stored
 from trimrank._core.streams import below, new_stream, uniform
-from trimrank._core.threads import slices, thread_map
+from trimrank._core.threads import thread_map
 
 # A larger node is judged on this many of its rows, which are in random order.
 JUDGED_ROWS = 256
 
 
 @stored(
-    "label tree",
+    "label forest",
     feature=Array(np.int32, "nodes", least=-1, below="features"),
     threshold=Array(np.float32, "nodes"),
     link=Array(np.int32, "nodes", 3, least=0),
-    rows=Array(np.int32, "bag", below="rows"),
+    rows=Array(np.int32, "trees", "bag", below="rows"),
+    roots=Pointers("trees", "nodes"),
 )
-class LabelTree(NamedTuple):
+class LabelForest(NamedTuple):
     feature: np.ndarray  # int32 (nodes,)
     threshold: np.ndarray  # float32 (nodes,)
     link: np.ndarray  # int32 (nodes, 3)
-    rows: np.ndarray  # int32 (rows in the bag,)
+    rows: np.ndarray  # int32 (trees, rows in a bag)
+    roots: np.ndarray  # int64 (trees + 1,)
+
+    @classmethod
+    def join(cls, forests: Sequence["LabelForest"]) -> "LabelForest":
+        """All the trees of `forests`, whose bags have one size."""
+        *arrays, roots = zip(*forests, strict=True)
+        feature, threshold, link, rows = map(np.concatenate, arrays)
+        ends = np.cumsum(np.concatenate([[0], *map(np.diff, roots)]))
+        return cls(feature, threshold, link, rows, ends)
 
     def _check_stored(self, sizes: Sizes) -> None:
         starts, stops, children = self.link.T
-        inner = np.flatnonzero(self.feature >= 0)
-        require(sizes["nodes"] > 0, "has no node")
+        lengths = np.diff(self.roots)
+        require(len(lengths) > 0 and lengths.all(), "has no node")
         require((starts < stops) & (stops <= sizes["bag"]), "has a node without rows")
-        in_order = (inner < children[inner]) & (children[inner] < sizes["nodes"] - 1)
-        require(in_order, "has a child before its parent")
+        place = np.arange(len(children)) - np.repeat(self.roots[:-1], lengths)
+        in_order = (place < children) & (children < np.repeat(lengths, lengths) - 1)
+        require(in_order | (self.feature < 0), "has a child before its parent")
 
 
 def grow_forest(
@@ -59,7 +67,7 @@ def grow_forest(
     seed: int,
     specialists: float = 0.0,
     n_jobs: int | None = None,
-) -> list[LabelTree]:
+) -> LabelForest:
     """Grow trees on features of shape (n, d) to explain `targets` of shape (n, q).
 
     A share `specialists` of the trees each explain one column, drawn by its variance. That finds
@@ -69,7 +77,7 @@ def grow_forest(
     wanted = np.array(targets, dtype=np.float32, order="C")
     variances = wanted.var(axis=0, dtype=np.float64) + 1e-30
 
-    def grow(index: int) -> LabelTree:
+    def grow(index: int) -> LabelForest:
         random = np.random.default_rng([seed, index])
         rows = random.permutation(len(X))[:bag_size].astype(np.int32)
         own = wanted
@@ -77,49 +85,45 @@ def grow_forest(
             own = wanted[:, [random.choice(len(variances), p=variances / variances.sum())]].copy()
         stream = new_stream(seed, index)
         feature, threshold, link = _grow(columns, own, rows, n_candidates, min_split, stream)
-        return LabelTree(feature.copy(), threshold.copy(), link.copy(), rows)
+        roots = np.array([0, len(feature)])
+        return LabelForest(feature.copy(), threshold.copy(), link.copy(), rows[None], roots)
 
-    return list(thread_map(grow, range(n_trees), n_jobs))
-
-
-def leaf_means(
-    forest: list[LabelTree],
-    X: np.ndarray,
-    values: np.ndarray,
-    min_split: int = 2,
-    n_jobs: int | None = None,
-) -> np.ndarray:
-    """Average `values` (training rows, q) over the leaves that each row of `X` reaches.
-
-    A node with fewer than `min_split` rows counts as a leaf.
-    """
-    X = np.array(X, dtype=np.float32, order="C")
-    values = np.require(values, np.float32, ["C", "W"])
-    totals = np.zeros((len(X), values.shape[1]), np.float32)
-
-    def add(part: slice) -> None:
-        wanted = np.arange(part.start, part.stop)
-        for tree in forest:
-            _add_leaf_means(*tree, X, wanted, values, min_split, totals)
-
-    list(thread_map(add, slices(len(X), 4096), n_jobs))
-    return totals / np.float32(len(forest))
+    return LabelForest.join(list(thread_map(grow, range(n_trees), n_jobs)))
 
 
-def out_of_bag_means(
-    forest: list[LabelTree], X: np.ndarray, values: np.ndarray, rows: np.ndarray, min_split: int
-) -> np.ndarray:
-    """`leaf_means` for some training `rows`, each from the trees that did not see it (or 0)."""
-    chosen = np.array(X[rows], dtype=np.float32, order="C")
-    values = np.require(values, np.float32, ["C", "W"])
-    totals = np.zeros((len(rows), values.shape[1]), np.float32)
-    counts = np.zeros(len(rows), np.float32)
-    for tree in forest:
-        unseen = np.ones(len(X), dtype=bool)
-        unseen[tree.rows] = False
-        _add_leaf_means(*tree, chosen, np.flatnonzero(unseen[rows]), values, min_split, totals)
-        counts += unseen[rows]
-    return totals / np.maximum(counts, 1)[:, None]
+def split_gains(forest: LabelForest, targets: np.ndarray, n_features: int) -> np.ndarray:
+    """Per feature: its share of the sum of squares of `targets` that the splits explain."""
+    gains = np.full(n_features, 1e-30)
+    wanted = np.array(targets, dtype=np.float32, order="C")
+    sums = np.zeros((forest.rows.shape[1] + 1, wanted.shape[1]))
+    _add_gains(forest.feature, forest.link, forest.rows, forest.roots, wanted, sums, gains)
+    return gains / gains.sum()
+
+
+@kernel
+def _add_gains(
+    feature: np.ndarray,
+    link: np.ndarray,
+    rows: np.ndarray,
+    roots: np.ndarray,
+    targets: np.ndarray,
+    sums: np.ndarray,
+    gains: np.ndarray,
+) -> None:
+    for tree in range(len(rows)):
+        for at in range(rows.shape[1]):
+            for q in range(targets.shape[1]):
+                sums[at + 1, q] = sums[at, q] + targets[rows[tree, at], q]
+        for node in range(roots[tree], roots[tree + 1]):
+            if feature[node] < 0:
+                continue
+            start, stop = link[node, 0], link[node, 1]
+            middle = link[roots[tree] + link[node, 2], 1]
+            share, gain = (middle - start) / (stop - start), 0.0
+            for q in range(targets.shape[1]):
+                left, both = sums[middle, q] - sums[start, q], sums[stop, q] - sums[start, q]
+                gain += (left - share * both) ** 2
+            gains[feature[node]] += gain / (share * (stop - middle))
 
 
 @kernel
@@ -245,39 +249,3 @@ def _partition(column: np.ndarray, cut: float, rows: np.ndarray, spare: np.ndarr
     for at in range(n_right):
         rows[n_left + at] = spare[at]
     return n_left
-
-
-@kernel
-def _add_leaf_means(
-    feature: np.ndarray,
-    threshold: np.ndarray,
-    link: np.ndarray,
-    rows: np.ndarray,
-    X: np.ndarray,
-    wanted: np.ndarray,
-    values: np.ndarray,
-    min_split: int,
-    totals: np.ndarray,
-) -> None:
-    """Add to `totals`, for the `wanted` rows of `X`. A leaf's mean is taken at its first visit."""
-    width = values.shape[1]
-    slot_of = np.full(len(feature), -1, np.int32)
-    means = np.empty((min(len(wanted), len(feature)), width), np.float32)
-    n_slots = 0
-    for row in wanted:
-        node = 0
-        while feature[node] >= 0 and link[node, 1] - link[node, 0] >= min_split:
-            node = link[node, 2] + int(X[row, feature[node]] > threshold[node])
-        slot = slot_of[node]
-        if slot < 0:
-            slot = slot_of[node] = n_slots
-            n_slots += 1
-            share = np.float32(1 / (link[node, 1] - link[node, 0]))
-            for q in range(width):
-                means[slot, q] = 0
-            for at in range(link[node, 0], link[node, 1]):
-                member = rows[at]
-                for q in range(width):
-                    means[slot, q] += share * values[member, q]
-        for q in range(width):
-            totals[row, q] += means[slot, q]

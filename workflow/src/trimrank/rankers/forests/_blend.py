@@ -1,69 +1,72 @@
-"""`ForestRanker` for a few labels: the forest's leaves and a linear model vote on every pair.
+"""`ForestRanker` for a few labels: a linear model, the leaves and the kernels vote on every pair.
 
 A pair's margin starts at the linear model's. The forest then moves it in two ways: towards the
 outcomes in the object's leaves, and by the linear model's errors in those leaves. Both moves are
-tried at several leaf sizes, and out-of-bag least squares says how much of each to take.
+tried at several leaf sizes and with each kernel, and least squares on held-out rows says how much of
+each to take.
 """
 
 from collections.abc import Callable
 from math import comb
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.optimize import nnls
 
-from trimrank._core.stored import (
-    Array,
-    ListOf,
-    Part,
-    Sizes,
-    require,
-    stored,
-)
-from trimrank._core.threads import slices
+from trimrank._core.stored import Array, Maybe, Number, Part, Sizes, require, stored
+from trimrank.rankers.forests._features import Scaling
+from trimrank.rankers.forests._kernels import N_KERNELS, Kernels, fit_ridges
+from trimrank.rankers.forests._oblique import Growth
+from trimrank.rankers.forests._shares import best_shares
 from trimrank.rankers.forests._utility import Outcomes, Utilities, fit_utilities, incidence
 from trimrank.rankings._pairs import PairIndex
 from trimrank.rankings._preferences import Preferences
 from trimrank.rankings._rankings import Rankings
-from trimrank.trees._label_forest import LabelTree, leaf_means, out_of_bag_means
+from trimrank.trees._label_forest import LabelForest, split_gains
+from trimrank.trees._leaves import Leaves, out_of_bag_means
 
-NODE_SIZES = (2, 6, 18, 54, 162)
+NODE_SIZES = (162, 54, 18, 6, 2)
+PILOT_NODE_SIZE = 6
+N_CANDIDATES = 20
 TUNING_ROWS = 3000
 # Leaves that hold less than this share of a pair's outcomes hardly move its margin.
 THIN_EVIDENCE = 0.01
 # A margin of this size is half a win: the score counts wins, and margins only settle cycles.
 HALF_WIN = 0.05
-
-Grow = Callable[..., list[LabelTree]]
+# Towards the outcomes in the smallest nodes and in each kernel; as good as a share of one row's word.
+USUAL_SHARES, USUAL_ROWS = (0.3, 0.1, 0.1, 0.1), 0.3
+OPT = {}
 
 
 @stored(
     "blend",
     evidence=Array(np.float32, "rows", "kinds", lambda sizes: comb(sizes["labels"], 2)),
-    forest=ListOf(Part(LabelTree), least=1),
+    forest=Part(LabelForest),
     utilities=Part(Utilities),
     shares=Array(np.float64, len(NODE_SIZES), 2),
+    kernels=Maybe(Part(Kernels, answers=lambda sizes: comb(sizes["labels"], 2))),
+    kernel_share=Number(),
 )
 class Blend(NamedTuple):
-    forest: list[LabelTree]
-    utilities: Utilities
     evidence: np.ndarray  # float32 (n, 2 or 3, pairs): see `_evidence`
+    forest: LabelForest
+    utilities: Utilities
     shares: np.ndarray  # (len(NODE_SIZES), 2): how much of the two moves to take
+    kernels: Kernels | None  # their answers are already multiplied by their shares
+    kernel_share: float  # how much of the linear margin those answers replace
 
-    def scores(self, X: np.ndarray, n_jobs: int | None) -> np.ndarray:
+    def scores(self, X: np.ndarray, quantiles: np.ndarray) -> np.ndarray:
         """Scores of shape (n, N)."""
-        pairs = incidence(self.utilities.coefficients.shape[1]).astype(np.float64)
+        smooth = 0 if self.kernels is None else self.kernels.predict(quantiles).sum(axis=0)
+        return self._count_wins(Leaves(self.forest, quantiles), smooth, self.utilities.margins(X))
+
+    def _count_wins(self, leaves: Leaves, smooth: Any, linear: np.ndarray) -> np.ndarray:
         values = self.evidence.reshape(len(self.evidence), -1)
-        scores = np.empty((len(X), pairs.shape[1]))
-        for part in slices(len(X), 16_384):
-            linear = self.utilities.margins(X[part])
-            margins = linear.astype(np.float64)
-            for size, shares in zip(NODE_SIZES, self.shares, strict=True):
-                if shares.any():
-                    means = leaf_means(self.forest, X[part], values, size, n_jobs)
-                    margins += _moves(means, linear) @ shares
-            scores[part] = margins / (np.abs(margins) + HALF_WIN) @ pairs
-        return np.round(scores, 9)
+        margins = (1 - self.kernel_share) * linear.astype(np.float64) + smooth
+        for size, shares in zip(NODE_SIZES, self.shares, strict=True):
+            if shares.any():
+                margins += _moves(leaves.descend(size).means(values), linear) @ shares
+        pairs = incidence(self.utilities.coefficients.shape[1])
+        return np.round(margins / (np.abs(margins) + HALF_WIN) @ pairs, 9)
 
     def _check_stored(self, sizes: Sizes) -> None:
         require(sizes["kinds"] in (2, 3) and sizes["labels"] > 1, "has evidence of the wrong shape")
@@ -80,30 +83,80 @@ def pair_outcomes(Y: Rankings | Preferences) -> Outcomes:
 
 
 def fit_blend(
-    X: np.ndarray, Y: Rankings | Preferences, grow: Grow, linear: bool, random: np.random.Generator
-) -> Blend:
-    """Fit to objects that each compare at least one pair."""
+    X: np.ndarray, Y: Rankings | Preferences, growth: Growth, scalings: list[Scaling]
+) -> tuple[Blend, Callable[[np.ndarray], np.ndarray]]:
+    """The model, and the held-out scores of any training rows. Each row must compare a pair."""
+    random, quantiles = np.random.default_rng(growth.seed), growth.quantiles
     outcomes = pair_outcomes(Y)
     tuning = random.permutation(len(X))[:TUNING_ROWS]
-    utilities, held_out = fit_utilities(X, outcomes, tuning, linear, random)
+    utilities, tuned = fit_utilities(X, outcomes, tuning, scalings, random)
     fitted = utilities.margins(X)
     evidence = _evidence(outcomes, fitted)
     values = evidence.reshape(len(X), -1)
+    targets = _net_wins(outcomes, fitted, values, growth)
+    forest = growth.plain(targets, growth.n_trees, N_CANDIDATES)
+    importance = split_gains(forest, targets, X.shape[1])
+    ridges = fit_ridges(quantiles, targets, importance, random, growth.n_jobs)
+    seen = _kernel_evidence(outcomes.take(ridges.rows), fitted[ridges.rows])
 
-    # Splits see each object's net wins. A missing pair is filled in, first by the linear model
-    # and then by a pilot forest, or else trees would split on which labels happen to be missing.
-    known, pairs = outcomes.weights > 0, incidence(Y.n_labels)
+    leaves = Leaves(forest, quantiles[tuning], tuning)
+    moves = [_moves(leaves.descend(size).means(values), tuned) for size in NODE_SIZES]
+    for weights in ridges.held_out(quantiles, tuning):
+        moves.append(np.stack([weights @ seen[0] - tuned, weights @ seen[1]], axis=2))
+    truth, moves = outcomes.take(tuning), np.concatenate(moves, axis=2)
+    usual = np.zeros(moves.shape[2])
+    usual[-2 * len(USUAL_SHARES) :: 2] = USUAL_SHARES
+    pull = USUAL_ROWS * truth.weights.sum() / len(tuning)
+    shares = best_shares(moves, truth.margins - tuned, truth.weights, usual, pull)
+    leaf_shares, kernel_shares = np.split(shares.reshape(-1, 2), [len(NODE_SIZES)])
+    smoothed = np.tensordot(kernel_shares, seen, 1).astype(np.float32)
+    kernels = ridges.kernels._replace(answers=ridges.kernels.answers @ smoothed)
+    blend = Blend(
+        evidence,
+        forest,
+        utilities,
+        leaf_shares,
+        kernels if kernel_shares.any() else None,
+        float(kernel_shares[:, 0].sum()),
+    )
+    # Other rows are so many that one of them hardly moves the linear model.
+    fitted[tuning] = tuned
+
+    def held_out_scores(rows: np.ndarray) -> np.ndarray:
+        smooth = (ridges.held_out(quantiles, rows) @ smoothed).sum(axis=0)
+        return blend._count_wins(Leaves(forest, quantiles[rows], rows), smooth, fitted[rows])
+
+    return blend, held_out_scores
+
+
+def _net_wins(
+    outcomes: Outcomes, fitted: np.ndarray, values: np.ndarray, growth: Growth
+) -> np.ndarray:
+    """What the splits explain, of shape (n, N).
+
+    A missing pair is filled in, first by the linear model and then by a pilot forest, or else trees
+    would split on which labels happen to be missing.
+    """
+    known, pairs = outcomes.weights > 0, incidence(outcomes.n_labels)
     if not known.all():
-        pilot = grow(X, np.where(known, outcomes.margins, fitted) @ pairs, pilot=True)
-        means = out_of_bag_means(pilot, X, values, np.arange(len(X)), NODE_SIZES[1])
+        pilot = growth._replace(seed=growth.seed + 1).plain(
+            np.where(known, outcomes.margins, fitted) @ pairs,
+            -(-growth.n_trees // 5),
+            N_CANDIDATES,
+            PILOT_NODE_SIZE,
+        )
+        everyone = np.arange(len(fitted))
+        means = out_of_bag_means(pilot, growth.quantiles, values, everyone, PILOT_NODE_SIZE)
         fitted = fitted + _moves(means, fitted).mean(axis=2)
-    forest = grow(X, np.where(known, outcomes.margins, fitted) @ pairs)
+    return np.where(known, outcomes.margins, fitted) @ pairs
 
-    moves = [
-        _moves(out_of_bag_means(forest, X, values, tuning, size), held_out) for size in NODE_SIZES
-    ]
-    shares = _best_shares(np.concatenate(moves, axis=2), outcomes.take(tuning), held_out)
-    return Blend(forest, utilities, evidence, shares.reshape(-1, 2))
+
+def _kernel_evidence(outcomes: Outcomes, fitted: np.ndarray) -> np.ndarray:
+    """What kernels average, of shape (2, n, pairs): outcomes and errors, a missing one as the mean."""
+    margins, weights = outcomes.margins, outcomes.weights
+    present = weights.mean(axis=0) + THIN_EVIDENCE
+    mean = (weights * margins).mean(axis=0) / present
+    return np.stack([mean + weights * (margins - mean) / present, weights * (margins - fitted) / present])
 
 
 def _evidence(outcomes: Outcomes, fitted: np.ndarray) -> np.ndarray:
@@ -119,13 +172,3 @@ def _moves(means: np.ndarray, linear: np.ndarray) -> np.ndarray:
     present = weight[0] if weight else 1
     moves = [move / (present + THIN_EVIDENCE) for move in (outcome - present * linear, error)]
     return np.stack(moves, axis=2)
-
-
-def _best_shares(moves: np.ndarray, outcomes: Outcomes, linear: np.ndarray) -> np.ndarray:
-    known = outcomes.weights > 0
-    root = np.sqrt(outcomes.weights[known], dtype=np.float64)
-    design, wanted = moves[known] * root[:, None], (outcomes.margins - linear)[known] * root
-    gram = design.T @ design
-    # The ridge keeps a move that is nearly zero from getting a huge share.
-    factor = np.linalg.cholesky(gram + (0.1 + 1e-9 * gram.trace()) * np.eye(len(gram)))
-    return nnls(factor.T, np.linalg.solve(factor, design.T @ wanted), maxiter=1000)[0]

@@ -1,73 +1,42 @@
-"""One forest for all labels, blended with a linear model."""
+"""The estimator: one forest for all labels, blended with kernels and a linear model."""
 
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from trimrank._core.checks import check_choice, check_count, check_memory
 from trimrank._core.seeds import resolve_seed
-from trimrank._core.stored import (
-    Array,
-    Count,
-    ListOf,
-    Maybe,
-    Part,
-    stored,
-)
+from trimrank._core.stored import Maybe, Part, stored
+from trimrank._core.threads import slices, thread_map
 from trimrank.rankers._base import BaseRanker
-from trimrank.rankers._decoder import Decoder, fit_decoder
-from trimrank.rankers._factors import fit_factors
-from trimrank.rankers._guard import Guarding
-from trimrank.rankers._least_squares import residual_ranks
 from trimrank.rankers.baselines._hodge import hodge_scores
-from trimrank.rankers.forests._blend import NODE_SIZES, Blend, Grow, fit_blend
-from trimrank.rankers.forests._utility import Scaling
+from trimrank.rankers.forests._blend import Blend, fit_blend
+from trimrank.rankers.forests._features import FeatureMap, Scaling, Shapes
+from trimrank.rankers.forests._low_rank import LowRank, fit_low_rank
+from trimrank.rankers.forests._oblique import MAX_BAG, Growth
+from trimrank.rankers.forests._votes import PANEL, Votes, fit_votes
 from trimrank.rankings._convert import as_rankings
 from trimrank.rankings._preferences import Preferences
 from trimrank.rankings._rankings import Rankings
-from trimrank.trees._label_forest import LabelTree, grow_forest, leaf_means, out_of_bag_means
 
-# Up to here the leaves vote on every pair, which costs at most 12 pairs a label.
+# Up to here the outcomes of all pairs are stored, which costs at most 12 pairs a label.
 FEW_LABELS = 25
-BAG_SHARE = 0.8
-MAX_BAG = 50_000
-SPECIALISTS = 0.5
+# Rankings are long if they hold this share of the labels on average.
+LONG_RANKINGS = 0.2
 
 
-@stored(
-    "low-rank forest",
-    values=Array(np.float32, "rows", "signals"),
-    forest=ListOf(Part(LabelTree), least=1),
-    node_size=Count(),
-    scaling=Part(Scaling, sets=("width",)),
-    slopes=Array(np.float64, "width", "signals"),
-    decoder=Part(Decoder),
-)
-class LowRank(NamedTuple):
-    """For many labels: the forest and a ridge predict an object's factors, which are decoded."""
-
-    forest: list[LabelTree]
-    node_size: int
-    values: np.ndarray  # float32 (n, r): what the ridge leaves of the factors
-    scaling: Scaling
-    slopes: np.ndarray  # (d, r)
-    decoder: Decoder
-
-    def scores(self, X: np.ndarray, n_jobs: int | None) -> np.ndarray:
-        """Scores of shape (n, N)."""
-        means = leaf_means(self.forest, X, self.values, self.node_size, n_jobs)
-        return self.decoder.scores(means + self.scaling.apply(X) @ self.slopes)
-
-
-@stored("ForestRanker", model_=Maybe(Part(Blend, LowRank)))
+@stored("ForestRanker", quantiles_=Part(FeatureMap), model_=Maybe(Part(Blend, Votes, LowRank)))
 class ForestRanker(BaseRanker):
-    """The accurate default: one forest of randomised trees for all labels, and a linear model.
+    """The accurate default: one forest for all labels, blended with kernels and a linear model.
 
-    Its cost is linear in the labels. It takes missing ranks, ties and `Preferences`, and tunes its
-    leaf size, its penalty and the blend on training rows that each part did not see.
+    Its cost is linear in the labels. It takes missing ranks, ties and `Preferences`, and features of
+    any scale or shape. It tunes its leaf sizes, its penalties and the blend on training rows that
+    each part did not see.
 
-    Up to 25 labels, the leaves and the linear model vote on pairs. With more, they predict at most
-    16 factors of the ranking, and a ridge per label adds those to the order of `HodgeRanker`.
+    The parts vote on pairs of labels. With more than 25 labels, of which a ranking holds under a
+    fifth, they predict a few factors of the ranking instead.
 
     Parameters
     ----------
@@ -77,7 +46,7 @@ class ForestRanker(BaseRanker):
         Whether to blend in the linear model.
     random_state : None, int or NumPy generator
     n_jobs : int or None
-        Threads for the trees; the result does not depend on it.
+        Threads; the result does not depend on it.
 
     Examples
     --------
@@ -89,7 +58,6 @@ class ForestRanker(BaseRanker):
     """
 
     _takes_preferences = True
-    _guarding = Guarding.ALL
 
     def __init__(
         self,
@@ -108,75 +76,55 @@ class ForestRanker(BaseRanker):
         n_trees = check_count("n_estimators", self.n_estimators)
         check_choice("linear", self.linear, [True, False])
         seed = resolve_seed(self.random_state)
-        compares = np.diff(Y.indptr) >= (2 if isinstance(Y, Rankings) else 1)
-        X, Y = X[compares], Y[compares]
-        n_pairs = Y.n_labels * (Y.n_labels - 1) // 2
-        few = Y.n_labels <= FEW_LABELS
-        check_memory(
-            30.0 * n_trees * min(len(X), MAX_BAG)
-            + (80.0 * len(X) * n_pairs if few else 20e3 * Y.n_labels + 100.0 * Y.indptr[-1]),
-            f"A forest of {n_trees} trees on {len(X):,} objects and {Y.n_labels:,} labels",
-            "Use fewer trees, objects or labels.",
-        )
+        shapes = Shapes.of(X)
+        self.quantiles_ = shapes.evened()
+        self.model_: Blend | Votes | LowRank | None = None
+        useful = _useful_rows(Y)
+        if useful.any():
+            X, Y = X[useful], Y[useful]
+            growth = Growth(self.quantiles_.apply(X, np.float32), n_trees, seed, self.n_jobs)
+            # The matrices are small: BLAS's threads would only spin, and change the rounding.
+            with threadpool_limits(1, "blas"):
+                scalings = shapes.scalings(X) if self.linear else [shapes.blind_scaling()]
+                self.model_, _ = self._fit_model(X, Y, growth, scalings)
 
-        def grow(X: np.ndarray, targets: np.ndarray, pilot: bool = False) -> list[LabelTree]:
-            return grow_forest(
-                X,
-                targets,
-                n_trees=-(-n_trees // 5) if pilot else n_trees,
-                bag_size=int(np.clip(BAG_SHARE * len(X), 1, MAX_BAG)),
-                n_candidates=max(20, round(X.shape[1] ** 0.5)),
-                min_split=NODE_SIZES[1] if pilot or not few else NODE_SIZES[0],
-                seed=seed + pilot,
-                specialists=0 if few else SPECIALISTS,
-                n_jobs=self.n_jobs,
+    def _fit_model(
+        self, X: np.ndarray, Y: Rankings | Preferences, growth: Growth, scalings: list[Scaling]
+    ) -> tuple[Blend | Votes | LowRank, Callable[[np.ndarray], np.ndarray]]:
+        def reserve(n_bytes: float) -> None:
+            check_memory(
+                n_bytes + 60.0 * growth.n_trees * min(len(X), MAX_BAG) + 40.0 * X.size,
+                f"A forest of {growth.n_trees} trees on {len(X):,} objects and {Y.n_labels:,} labels",
+                "Use fewer trees, objects or labels.",
             )
 
-        self.model_: Blend | LowRank | None = None
-        if len(X) and few:
-            self.model_ = fit_blend(X, Y, grow, self.linear, np.random.default_rng(seed))
-        elif len(X):
-            self.model_ = _fit_low_rank(X, Y, grow, self.linear, seed)
+        if Y.n_labels <= FEW_LABELS:
+            reserve(40.0 * len(X) * Y.n_labels * (Y.n_labels - 1))
+            return fit_blend(X, Y, growth, scalings)
+        rankings = as_rankings(Y)
+        if rankings.lengths.mean() >= LONG_RANKINGS * Y.n_labels:
+            reserve(80.0 * len(X) * Y.n_labels)
+            return fit_votes(X, rankings, growth, scalings)
+        reserve(20e3 * Y.n_labels + 100.0 * len(rankings.labels))
+        return fit_low_rank(X, rankings, hodge_scores(Y), growth, scalings)
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
-        if self.model_ is None or not len(X):
-            return np.zeros((len(X), self.n_labels_))
-        return self.model_.scores(X, self.n_jobs)
+        scores, model = np.zeros((len(X), self.n_labels_)), self.model_
+        if model is None:
+            return scores
+
+        def work(part: slice) -> None:
+            scores[part] = model.scores(X[part], self.quantiles_.apply(X[part], np.float32))
+
+        size = np.clip(2**22 // (self.n_labels_ * PANEL), 1, 2048)
+        list(thread_map(work, slices(len(X), size), self.n_jobs))
+        return scores
 
 
-def _fit_low_rank(
-    X: np.ndarray, Y: Rankings | Preferences, grow: Grow, linear: bool, seed: int
-) -> LowRank:
-    prior, rankings = hodge_scores(Y), as_rankings(Y)
-    factors = fit_factors(rankings, residual_ranks(rankings, prior), seed).embedding
-    factors -= factors.mean(axis=0)
-    scaling = Scaling.of(X)
-    standard = scaling.apply(X) * linear
-    slopes, held_out = _leave_one_out_ridge(standard, factors)
-    values = (factors - standard @ slopes).astype(np.float32)
-    forest = grow(X, values)
-
-    def error(rows: np.ndarray, size: int) -> float:
-        means = out_of_bag_means(forest, X, values, rows, size)
-        return float(((held_out[rows] + means - factors[rows]) ** 2).sum())
-
-    everyone = np.arange(len(X))
-    tuning = everyone[:: -(-len(X) // 3000)]
-    size = min([*NODE_SIZES[1:], len(X) + 1], key=lambda size: error(tuning, size))
-    signals = held_out + out_of_bag_means(forest, X, values, everyone, size)
-    decoder = fit_decoder(signals, rankings, prior, seed)
-    return LowRank(forest, size, values, scaling, slopes, decoder)
-
-
-def _leave_one_out_ridge(X: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The slopes for the best penalty, and what each row gets from the other rows."""
-    variances, axes = np.linalg.eigh(X.T @ X)
-    rotated = X @ axes
-    moments = rotated.T @ targets
-    trials = []
-    for penalty in np.logspace(0, 6, 13):
-        inverse = 1 / (np.maximum(variances, 0) + penalty)
-        slopes = inverse[:, None] * moments
-        errors = (targets - rotated @ slopes) / (1 - rotated**2 @ inverse)[:, None]
-        trials.append((float((errors**2).sum()), axes @ slopes, targets - errors))
-    return min(trials, key=lambda trial: trial[0])[1:]
+def _useful_rows(Y: Rankings | Preferences) -> np.ndarray:
+    """A row that ties all its labels says which go together, but nothing about their order."""
+    if Y.n_labels <= FEW_LABELS:
+        return np.diff(Y.indptr) >= (2 if isinstance(Y, Rankings) else 1)
+    rankings = as_rankings(Y)
+    apart = rankings.ranks != (rankings.lengths[rankings.objects] + 1) / 2
+    return np.bincount(rankings.objects[apart], minlength=len(Y)) > 0

@@ -1,4 +1,4 @@
-"""The linear part of `ForestRanker`: one utility per label, fitted to the outcomes of pairs.
+"""The linear part of `ForestRanker` for a few labels: one utility per label, fitted to pairs.
 
 The loss is the modified Huber loss, so a difference of utilities clipped to [-1, 1] estimates the
 pair's margin, P(first wins) - P(second wins). Unlike squared error on ranks, it recovers a linear
@@ -20,11 +20,10 @@ from trimrank._core.stored import (
     require,
     stored,
 )
+from trimrank.rankers.forests._features import Scaling
 
 PENALTIES = (1.0, 0.2, 0.04, 8e-3, 1e-3, 1e-4, 1e-5, 1e-6)
 N_FOLDS = 4
-# Wider data are reduced to this many principal components.
-MAX_FEATURES = 256
 N_WAVES = 96
 CONSTANT, LINEAR, SQUARES, WAVES = range(4)
 
@@ -38,39 +37,6 @@ class Outcomes(NamedTuple):
 
     def take(self, rows: np.ndarray) -> "Outcomes":
         return Outcomes(self.margins[rows], self.weights[rows], self.n_labels)
-
-
-@stored(
-    "scaling",
-    mean=Array(np.float64, "features"),
-    scale=Array(np.float64, "features", least=5e-324, finite=False),
-    axes=Maybe(Array(np.float64, "features", "width")),
-)
-class Scaling(NamedTuple):
-    """Standardises features, and reduces them if there are very many."""
-
-    mean: np.ndarray
-    scale: np.ndarray
-    axes: np.ndarray | None
-
-    @classmethod
-    def of(cls, X: np.ndarray) -> "Scaling":
-        spread = X.std(axis=0)
-        scaling = cls(
-            X.mean(axis=0), np.where(np.ptp(X, axis=0) * spread > 0, spread, np.inf), None
-        )
-        if X.shape[1] <= MAX_FEATURES:
-            return scaling
-        sample = scaling.apply(X[:: -(-len(X) // 1000)])
-        return scaling._replace(axes=np.linalg.svd(sample, full_matrices=False)[2][:MAX_FEATURES].T)
-
-    def apply(self, X: np.ndarray) -> np.ndarray:
-        # Clipped, so that a wild value in new data cannot overflow its square.
-        standard = np.clip((X - self.mean) / self.scale, -1e3, 1e3)
-        return standard if self.axes is None else standard @ self.axes
-
-    def _check_stored(self, sizes: Sizes) -> None:
-        sizes.setdefault("width", sizes["features"])
 
 
 @stored(
@@ -104,24 +70,37 @@ def incidence(n_labels: int) -> np.ndarray:
 
 
 def fit_utilities(
-    X: np.ndarray, outcomes: Outcomes, tuning: np.ndarray, linear: bool, random: np.random.Generator
+    X: np.ndarray,
+    outcomes: Outcomes,
+    tuning: np.ndarray,
+    scalings: list[Scaling],
+    random: np.random.Generator,
 ) -> tuple[Utilities, np.ndarray]:
     """The model, and its cross-validated margins on the rows `tuning`, which are in random order."""
-    scaling = Scaling.of(X)
-    standard, tuned = scaling.apply(X), outcomes.take(tuning)
-    width = standard.shape[1]
+    tuned, width = outcomes.take(tuning), scalings[0].apply(X[:1]).shape[1]
     frequencies = random.standard_normal((width, N_WAVES)) / np.sqrt(width)
     waves = np.vstack([frequencies, random.uniform(0, 2 * np.pi, N_WAVES)])
+
+    def attempt(scaling: Scaling, degree: int) -> tuple[_Trial, Scaling, int]:
+        return _tune(_terms(scaling.apply(X[tuning]), waves, degree), tuned), scaling, degree
+
     # Waves need many rows, and with many features they are too few to cover the interactions.
     degrees = [LINEAR, SQUARES] + [WAVES] * (len(X) >= 4 * N_WAVES and width <= 32)
-    trials = [
-        (*_tune(_terms(standard[tuning], waves, degree), tuned), degree)
-        for degree in (degrees if linear else [CONSTANT])
-    ]
-    _, penalty, start, held_out, degree = min(trials, key=lambda trial: trial[0])
-    penalty *= len(tuning) * (1 - 1 / N_FOLDS) / len(X)
-    coefficients = _Problem(_terms(standard, waves, degree), outcomes).solve(penalty, start, 150)
-    return Utilities(scaling, waves, degree, coefficients), held_out
+    degrees = degrees if scalings[0].varies else [CONSTANT]
+    best = min((attempt(each, degrees[0]) for each in scalings), key=lambda tried: tried[0].error)
+    attempts = [best, *(attempt(best[1], degree) for degree in degrees[1:])]
+    trial, scaling, degree = min(attempts, key=lambda tried: tried[0].error)
+    penalty = trial.penalty * len(tuning) * (1 - 1 / N_FOLDS) / len(X)
+    problem = _Problem(_terms(scaling.apply(X), waves, degree), outcomes)
+    coefficients = problem.solve(penalty, trial.coefficients, 150)
+    return Utilities(scaling, waves, degree, coefficients), trial.margins
+
+
+class _Trial(NamedTuple):
+    error: float
+    penalty: float
+    coefficients: np.ndarray
+    margins: np.ndarray  # held out
 
 
 def _terms(standard: np.ndarray, waves: np.ndarray, degree: int) -> np.ndarray:
@@ -137,12 +116,12 @@ def _margins(utilities: np.ndarray) -> np.ndarray:
     return np.clip(utilities[:, first] - utilities[:, second], -1, 1).astype(np.float32)
 
 
-def _tune(terms: np.ndarray, outcomes: Outcomes) -> tuple[float, float, np.ndarray, np.ndarray]:
-    """Lower the penalty while the held-out error falls: (error, penalty, coefficients, margins)."""
+def _tune(terms: np.ndarray, outcomes: Outcomes) -> _Trial:
+    """Lower the penalty while the held-out error falls."""
     fold = np.arange(len(terms)) % N_FOLDS
     problems = [_Problem(terms[fold != f], outcomes.take(fold != f)) for f in range(N_FOLDS)]
     fits = [np.zeros((terms.shape[1], outcomes.n_labels))] * N_FOLDS
-    trials: list[tuple[float, float, np.ndarray, np.ndarray]] = []
+    trials: list[_Trial] = []
     for penalty in PENALTIES:
         fits = [each.solve(penalty, fit, 25) for each, fit in zip(problems, fits, strict=True)]
         utilities = np.empty((len(terms), outcomes.n_labels))
@@ -150,10 +129,10 @@ def _tune(terms: np.ndarray, outcomes: Outcomes) -> tuple[float, float, np.ndarr
             utilities[fold == f] = terms[fold == f] @ fit
         margins = _margins(utilities)
         error = float((outcomes.weights * (margins - outcomes.margins) ** 2).sum(dtype=float))
-        trials.append((error, penalty, np.mean(fits, axis=0), margins))
-        if len(trials) > 1 and error > 0.999 * trials[-2][0]:
+        trials.append(_Trial(error, penalty, np.mean(fits, axis=0), margins))
+        if len(trials) > 1 and error > 0.999 * trials[-2].error:
             break
-    return min(trials, key=lambda trial: trial[0])
+    return min(trials, key=lambda trial: trial.error)
 
 
 class _Problem:

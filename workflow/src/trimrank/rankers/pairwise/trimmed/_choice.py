@@ -15,7 +15,8 @@ from trimrank.rankings._pairs import PairIndex
 from trimrank.rankings._preferences import Preferences
 from trimrank.rankings._rankings import Rankings
 from trimrank.rankings._records import row_pointers
-from trimrank.trees._label_forest import grow_forest, out_of_bag_means
+from trimrank.trees._label_forest import grow_forest
+from trimrank.trees._leaves import out_of_bag_means
 
 MAX_CANDIDATES = 1000
 MAX_OBJECTS = 1500

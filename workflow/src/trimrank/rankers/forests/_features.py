@@ -1,0 +1,137 @@
+"""How the parts of `ForestRanker` see the features.
+
+Trees and kernels see quantiles, so that neither a feature's unit nor its tails matter. The linear
+model sees the values themselves, or quantiles in place of those with heavy tails. Either way, a new
+value beyond the training range counts as the end of that range.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import ndtri
+
+from trimrank._core.jit import kernel
+from trimrank._core.stored import Array, Maybe, Part, stored
+
+N_KNOTS = 257
+# A normal feature has a kurtosis of 3, and an exponential one 9.
+HEAVY_KURTOSIS = 6.0
+# The linear model reduces wider data to this many principal components.
+MAX_FEATURES = 256
+
+
+@stored(
+    "feature map",
+    knots=Array(np.float64, "features", "knots"),
+    values=Array(np.float64, "features", "knots"),
+)
+class FeatureMap(NamedTuple):
+    """A broken line per feature, level beyond its ends. With no knots, it changes nothing."""
+
+    knots: np.ndarray  # (d, k), ascending
+    values: np.ndarray  # (d, k)
+
+    def apply(self, X: np.ndarray, dtype: type = np.float64) -> np.ndarray:
+        """The mapped features."""
+        if not self.knots.size:
+            return X.astype(dtype)
+        mapped: np.ndarray = np.empty(X.shape, dtype)
+        _interpolate(self.knots, self.values, np.require(X, np.float64, ["C", "W"]), mapped)
+        return mapped
+
+
+@stored(
+    "scaling",
+    shape=Part(FeatureMap),
+    mean=Array(np.float64, "features"),
+    scale=Array(np.float64, "features", least=5e-324, finite=False),
+    axes=Maybe(Array(np.float64, "features", "width")),
+)
+class Scaling(NamedTuple):
+    """Reshapes and standardises features, and reduces them if there are very many."""
+
+    shape: FeatureMap
+    mean: np.ndarray
+    scale: np.ndarray
+    axes: np.ndarray | None
+
+    @classmethod
+    def of(cls, X: np.ndarray, shape: FeatureMap) -> "Scaling":
+        mapped = shape.apply(X)
+        spread = mapped.std(axis=0)
+        scale = np.where(np.ptp(mapped, axis=0) * spread > 0, spread, np.inf)
+        scaling = cls(shape, mapped.mean(axis=0), scale, None)
+        if X.shape[1] <= MAX_FEATURES:
+            return scaling
+        sample = scaling.apply(X[:: -(-len(X) // 1000)])
+        return scaling._replace(axes=np.linalg.svd(sample, full_matrices=False)[2][:MAX_FEATURES].T)
+
+    @property
+    def varies(self) -> bool:
+        """Whether any feature is left."""
+        return bool(np.isfinite(self.scale).any())
+
+    def apply(self, X: np.ndarray) -> np.ndarray:
+        # Clipped, so that a wild value cannot overflow its square.
+        standard = np.clip((self.shape.apply(X) - self.mean) / self.scale, -1e3, 1e3)
+        return standard if self.axes is None else standard @ self.axes
+
+
+class Shapes(NamedTuple):
+    """What the training rows say of each feature, at some of its values: the knots."""
+
+    knots: np.ndarray  # (d, k), ascending
+    plain: np.ndarray  # (d, k): the knots, from 0 to 1
+    quantiles: np.ndarray  # (d, k): the share of rows below each, with half of those that equal it
+    heavy: np.ndarray  # bool (d, 1): whether the tails are heavy
+
+    @classmethod
+    def of(cls, X: np.ndarray) -> "Shapes":
+        places = np.linspace(0, len(X) - 1, min(len(X), N_KNOTS)).round().astype(int)
+        knots, plain, quantiles = np.empty((3, X.shape[1], len(places)))
+        heavy = np.empty((X.shape[1], 1), dtype=bool)
+        for f, column in enumerate(X.T):
+            ordered = np.sort(column)
+            knots[f] = ordered[places]
+            quantiles[f] = ordered.searchsorted(knots[f]) + ordered.searchsorted(knots[f], "right")
+            unit = (ordered - ordered[0]) / (ordered[-1] - ordered[0] or 1)
+            plain[f], squares = unit[places], (unit - unit.mean()) ** 2
+            # Every map of two values is a line.
+            many = np.count_nonzero(np.diff(unit)) > 1
+            heavy[f] = many and (squares**2).mean() > HEAVY_KURTOSIS * squares.mean() ** 2
+        return cls(knots, plain, quantiles / (2 * len(X)), heavy)
+
+    def evened(self) -> FeatureMap:
+        """For trees and kernels: quantiles, but a feature with light tails keeps half of its gaps."""
+        spread = self.quantiles.std(axis=1) / np.maximum(self.plain.std(axis=1), 1e-12)
+        from trimrank.rankers.forests._blend import OPT
+        m = OPT.get("m", .5)
+        halfway = (1-m)*self.quantiles + m*self.plain * spread[:, None]
+        return FeatureMap(self.knots, np.where(self.heavy & (not OPT.get("all")), self.quantiles, halfway))
+
+    def scalings(self, X: np.ndarray) -> list[Scaling]:
+        """What a linear model should try: any heavy tails made normal, made uniform, and kept."""
+        tamed = [ndtri(self.quantiles), self.quantiles] if self.heavy.any() else []
+        views = [*(np.where(self.heavy, each, self.plain) for each in tamed), self.plain]
+        return [Scaling.of(X, FeatureMap(self.knots, view)) for view in views]
+
+    def blind_scaling(self) -> Scaling:
+        """The scaling that hides every feature."""
+        return Scaling.of(np.zeros((1, len(self.knots))), FeatureMap(self.knots, self.plain))
+
+
+@kernel
+def _interpolate(knots: np.ndarray, values: np.ndarray, X: np.ndarray, mapped: np.ndarray) -> None:
+    last = knots.shape[1] - 1
+    for row in range(len(X)):
+        for f in range(len(knots)):
+            x, low, size = X[row, f], 0, last + 1
+            while size > 1:
+                half = size >> 1
+                low += half * int(knots[f, low + half] <= x)
+                size -= half
+            value = values[f, low]
+            if low < last and knots[f, low] < x < knots[f, low + 1]:
+                share = (x - knots[f, low]) / (knots[f, low + 1] - knots[f, low])
+                value += share * (values[f, low + 1] - value)
+            mapped[row, f] = value

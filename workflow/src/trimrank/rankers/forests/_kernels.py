@@ -1,0 +1,146 @@
+"""The smooth part of `ForestRanker`: kernel ridge, on the features that the forest found useful.
+
+A ridge's prediction is a weighted sum of the training targets, with weights that add up to 1 but may
+be negative. They are used as the forest's are: to average outcomes of pairs. There are three
+kernels, from a sharp one that rewards near copies to a Gaussian one that follows broad trends. Their
+cost is cubic in the rows, so they see at most `MAX_LANDMARKS` of them.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from trimrank._core.jit import kernel
+from trimrank._core.stored import Array, Sizes, require, stored
+from trimrank._core.threads import thread_map
+
+N_KERNELS = 3
+MAX_LANDMARKS = 1000
+MAX_COLUMNS = 256
+PENALTIES = np.logspace(-2.5, 1, 8)
+
+
+@stored(
+    "kernels",
+    columns=Array(np.int64, "columns", below="features"),
+    landmarks=Array(np.float32, "columns", "landmarks"),
+    relevance=Array(np.float32, "columns", N_KERNELS, least=0),
+    answers=Array(np.float32, N_KERNELS, "landmarks+1", "answers"),
+)
+class Kernels(NamedTuple):
+    columns: np.ndarray  # (c,): the features that count
+    landmarks: np.ndarray  # float32 (c, m): their quantiles in some training rows
+    relevance: np.ndarray  # float32 (c, kernels): their weights in each distance
+    answers: np.ndarray  # float32 (kernels, m + 1, q): per unit of similarity, then a constant
+
+    def predict(self, quantiles: np.ndarray) -> np.ndarray:
+        """Each kernel's answer, of shape (kernels, n, q)."""
+        similar = _similarities(quantiles[:, self.columns], self.landmarks, self.relevance)
+        found = np.repeat(self.answers[:, -1:], len(quantiles), axis=1)
+        _add_products(similar, self.answers, found)
+        return found
+
+    def _check_stored(self, sizes: Sizes) -> None:
+        require(sizes["answers"] > 0, "has no answers")
+
+
+class Ridges(NamedTuple):
+    """Kernels that answer with a weight for each landmark, and what the fit needs to judge them."""
+
+    kernels: Kernels
+    rows: np.ndarray  # (m,): the landmarks among the training rows, ascending
+
+    def held_out(self, quantiles: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """Weights of shape (kernels, len(rows), m) for training `rows`, none of them on itself."""
+        place = np.minimum(self.rows.searchsorted(rows), len(self.rows) - 1)
+        inside = self.rows[place] == rows
+        weights = np.empty((N_KERNELS, len(rows), len(self.rows)), np.float32)
+        weights[:, ~inside] = self.kernels.predict(quantiles[rows[~inside]])
+        own, inverse = place[inside], self.kernels.answers
+        weights[:, inside] = -inverse[:, own] / np.maximum(inverse[:, own, own, None], 1e-12)
+        weights[:, np.flatnonzero(inside), own] = 0
+        return weights
+
+
+def fit_ridges(
+    quantiles: np.ndarray,
+    targets: np.ndarray,
+    importance: np.ndarray,
+    random: np.random.Generator,
+    n_jobs: int | None,
+) -> Ridges:
+    """Each kernel gets the penalty with the least leave-one-out error on `targets` (n, q)."""
+    rows = np.sort(random.permutation(len(quantiles))[:MAX_LANDMARKS])
+    columns = np.sort(np.argsort(-importance, kind="stable")[:MAX_COLUMNS])
+    chosen = np.ascontiguousarray(quantiles[rows][:, columns])
+    landmarks = np.ascontiguousarray(chosen.T)
+    weight, spread = importance[columns] / importance.max(), np.maximum(chosen.std(axis=0), 0.1)
+    relevance = np.c_[weight**1.5 / spread**0.5, weight**1.5 / spread, (weight / spread) ** 2]
+    # Scaled so that a typical distance is 1.
+    sample = _distances(chosen[:: -(-len(rows) // 100)], landmarks, relevance.astype(np.float32))
+    typical = [sample[0].mean(), sample[1].mean(), np.sqrt(sample[2]).mean() ** 2]
+    relevance = (relevance / np.maximum(typical, 1e-12)).astype(np.float32)
+    similar = _similarities(chosen, landmarks, relevance)
+    inverses = thread_map(lambda gram: _best_inverse(gram, targets[rows]), similar, n_jobs)
+    return Ridges(Kernels(columns, landmarks, relevance, np.stack(list(inverses))), rows)
+
+
+def _best_inverse(gram: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """The inverse of the ridge with a free constant, and under it the weights of that constant."""
+    sizes, axes = np.linalg.eigh(gram.astype(np.float64))
+    ones, rotated, squares = axes.sum(axis=0), axes.T @ targets, axes**2
+
+    def solve(penalty: float) -> tuple[float, np.ndarray, np.ndarray]:
+        inverse = 1 / (np.maximum(sizes, 0) + penalty)
+        level = axes @ (inverse * ones)
+        duals = axes @ (inverse[:, None] * rotated) - np.outer(level, level @ targets / level.sum())
+        diagonal = np.maximum(squares @ inverse - level**2 / level.sum(), 1e-12)
+        return float(((duals / diagonal[:, None]) ** 2).sum()), inverse, level
+
+    _, inverse, level = min(map(solve, PENALTIES), key=lambda trial: trial[0])
+    root, constant = axes * np.sqrt(inverse), level / level.sum()
+    return np.vstack([root @ root.T - np.outer(level, constant), constant]).astype(np.float32)
+
+
+def _similarities(objects: np.ndarray, landmarks: np.ndarray, relevance: np.ndarray) -> np.ndarray:
+    distances = _distances(objects, landmarks, relevance)
+    distances[0] *= -2
+    distances[1] = -np.sqrt(distances[1])
+    distances[2] /= -2
+    return np.exp(distances, out=distances)
+
+
+def _distances(objects: np.ndarray, landmarks: np.ndarray, relevance: np.ndarray) -> np.ndarray:
+    """Weighted sums of the gaps' roots, of the gaps, and of their squares: (kernels, n, m)."""
+    distances = np.zeros((N_KERNELS, len(objects), landmarks.shape[1]), np.float32)
+    _add_gaps(np.ascontiguousarray(objects), landmarks, relevance, distances)
+    return distances
+
+
+@kernel
+def _add_gaps(
+    objects: np.ndarray, landmarks: np.ndarray, relevance: np.ndarray, distances: np.ndarray
+) -> None:
+    for row in range(len(objects)):
+        roots, gaps, squares = distances[0, row], distances[1, row], distances[2, row]
+        for f in range(len(landmarks)):
+            value, others = objects[row, f], landmarks[f]
+            sharp, middle, broad = relevance[f, 0], relevance[f, 1], relevance[f, 2]
+            for at in range(len(others)):
+                gap = abs(value - others[at])
+                roots[at] += sharp * np.sqrt(gap)
+                gaps[at] += middle * gap
+                squares[at] += broad * gap * gap
+
+
+@kernel
+def _add_products(left: np.ndarray, right: np.ndarray, totals: np.ndarray) -> None:
+    """Matrix products in which, unlike in BLAS, a row's rounding does not depend on its company."""
+    for k in range(len(left)):
+        for first in range(0, left.shape[1], 4):
+            for at in range(left.shape[2]):
+                values = right[k, at]
+                for row in range(first, min(first + 4, left.shape[1])):
+                    factor, total = left[k, row, at], totals[k, row]
+                    for q in range(len(values)):
+                        total[q] += factor * values[q]

@@ -1,0 +1,82 @@
+"""The trees of `ForestRanker`: some split on one feature, and the others also on a mix of two.
+
+The first trees show which features matter. Sums and differences of those are offered to the rest,
+which can then follow a slanted border without a staircase of splits.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from trimrank._core.stored import Array, Part, stored
+from trimrank.trees._label_forest import LabelForest, grow_forest, split_gains
+from trimrank.trees._leaves import Leaves
+
+BAG_SHARE = 0.8
+MAX_BAG = 50_000
+MAX_MIXES = 200
+
+
+@stored(
+    "oblique forest",
+    mixes=Array(np.int64, 2, "mixes", below="features"),
+    signs=Array(np.float32, "mixes"),
+    trees=Part(LabelForest, features=lambda sizes: sizes["features"] + sizes["mixes"]),
+)
+class ObliqueForest(NamedTuple):
+    mixes: np.ndarray  # (2, m): two features
+    signs: np.ndarray  # float32 (m,): 1 for their sum, -1 for their difference
+    trees: LabelForest  # on the features, then the mixes
+
+    def leaves(self, quantiles: np.ndarray, own_rows: np.ndarray | None = None) -> Leaves:
+        """The objects, at the roots; see `Leaves`."""
+        return Leaves(self.trees, _with_mixes(quantiles, self.mixes, self.signs), own_rows)
+
+
+class Growth(NamedTuple):
+    """What a fit's forests share."""
+
+    quantiles: np.ndarray  # float32 (n, d)
+    n_trees: int
+    seed: int
+    n_jobs: int | None
+
+    def plain(
+        self,
+        targets: np.ndarray,
+        n_trees: int,
+        n_candidates: int,
+        min_split: int = 2,
+        specialists: float = 0.0,
+    ) -> LabelForest:
+        """Trees that split on one feature at a time."""
+        n_rows, n_features = self.quantiles.shape
+        return grow_forest(
+            self.quantiles,
+            targets,
+            n_trees=n_trees,
+            bag_size=int(np.clip(BAG_SHARE * n_rows, 1, MAX_BAG)),
+            n_candidates=max(n_candidates, round(n_features**0.5)),
+            min_split=min_split,
+            seed=self.seed,
+            specialists=specialists,
+            n_jobs=self.n_jobs,
+        )
+
+    def oblique(self, targets: np.ndarray, n_candidates: int) -> tuple[ObliqueForest, np.ndarray]:
+        """The forest, and each feature's share of what its first half explains."""
+        n_features, n_oblique = self.quantiles.shape[1], self.n_trees // 2
+        halves = [self.plain(targets, self.n_trees - n_oblique, n_candidates)]
+        importance = split_gains(halves[0], targets, n_features)
+        random, n_mixes = np.random.default_rng([self.seed, 1]), min(2 * n_features, MAX_MIXES)
+        mixes = random.choice(n_features, (2, n_mixes), p=importance)
+        signs = random.choice(np.array([-1, 1], np.float32), n_mixes)
+        if n_oblique:
+            mixed = _with_mixes(self.quantiles, mixes, signs)
+            second = self._replace(quantiles=mixed, seed=self.seed ^ 1 << 40)
+            halves.append(second.plain(targets, n_oblique, n_candidates))
+        return ObliqueForest(mixes, signs, LabelForest.join(halves)), importance
+
+
+def _with_mixes(quantiles: np.ndarray, mixes: np.ndarray, signs: np.ndarray) -> np.ndarray:
+    return np.hstack([quantiles, quantiles[:, mixes[0]] + signs * quantiles[:, mixes[1]]])
