@@ -58,6 +58,15 @@ def leaf_mean(node, x, values, min_split):
     return values[node["rows"]].mean(axis=0)
 
 
+def split_gains(node, targets, n_features):
+    if "feature" not in node:
+        return np.zeros(n_features)
+    gains = sum(split_gains(node[side], targets, n_features) for side in ("left", "right"))
+    for part, sign in (node, 1), (node["left"], -1), (node["right"], -1):
+        gains[node["feature"]] += sign * len(part["rows"]) * targets[part["rows"]].var(axis=0).sum()
+    return gains
+
+
 def forward_selection(columns, wanted, n_steps, penalty):
     def error(chosen):
         design = np.vstack([columns[:, chosen], np.sqrt(penalty) * np.eye(len(chosen))])

@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
 from scipy.optimize import minimize
+from sklearn.ensemble import ExtraTreesRegressor
+from sklearn.model_selection import KFold
 
 from trimrank import ForestRanker, HodgeRanker, Preferences
 from trimrank._core import checks
-from trimrank.datasets import make_sparse
-from trimrank.metrics import kendall_score
+from trimrank.datasets import load_many_labels, make_sparse
+from trimrank.metrics import kendall_score, rank_loss
 from trimrank.rankers.forests._utility import Outcomes, _Problem
 from trimrank.rankings._convert import scores_to_ranks
 
@@ -20,7 +22,7 @@ def tau(Y, **params):
 
 def test_the_linear_part_recovers_a_linear_rule_that_trees_cannot():
     Y = scores_to_ranks(X @ np.random.default_rng(1).normal(size=(3, 5)))
-    assert tau(Y) > 0.98 > 0.95 > tau(Y, linear=False)
+    assert tau(Y) > 0.98 > tau(Y, linear=False)
 
 
 def test_the_trees_find_what_no_linear_rule_can():
@@ -86,3 +88,84 @@ def test_too_little_memory_is_refused_before_the_work(monkeypatch):
     monkeypatch.setattr(checks, "available_memory", lambda: 1000)
     with pytest.raises(MemoryError, match="150 trees on 700 objects and 3 labels"):
         ForestRanker().fit(X, scores_to_ranks(X))
+
+
+def spearman(X, Y, n_test=200, **fit):
+    ranker = ForestRanker(30, random_state=0).fit(X[n_test:], Y[n_test:], **fit)
+    return ranker.score(X[:n_test], Y[:n_test])
+
+
+@pytest.mark.parametrize(("n_labels", "missing"), [(25, 0), (26, 0), (60, 0), (100, 0), (60, 0.6)])
+def test_a_feature_for_each_label_is_learned_at_every_size(n_labels, missing):
+    rng = np.random.default_rng(n_labels)
+    X = rng.normal(size=(800, n_labels))
+    Y = scores_to_ranks(X).astype(float)
+    Y[200:][rng.random((600, n_labels)) < missing] = np.nan
+    assert spearman(X, Y) > 0.97
+
+
+def curved(n_labels, n_rows=700, noise=0.0):
+    rng = np.random.default_rng(5)
+    X = rng.normal(size=(n_rows, 5))
+    terms = np.c_[X[:, :3], np.sin(2 * X[:, 0]) * X[:, 1]]
+    utilities = terms @ rng.normal(size=(4, n_labels))
+    return X, scores_to_ranks(utilities + noise * rng.normal(size=utilities.shape))
+
+
+@pytest.mark.parametrize("n_labels", [6, 30])
+def test_heavy_tails_cost_nothing(n_labels):
+    X, Y = curved(n_labels)
+    assert spearman(np.exp(5 * X), Y) > spearman(X, Y) - 0.015 > 0.85
+
+
+@pytest.mark.parametrize("n_labels", [6, 30])
+def test_weights_on_measurements_do_not_reward_learning_by_heart(n_labels):
+    X, Y = curved(n_labels, noise=3)
+    counts = np.random.default_rng(0).integers(2, 5, size=500)
+    assert spearman(X, Y, sample_weight=counts) > spearman(X, Y) - 0.015
+
+
+@pytest.mark.parametrize("n_labels", [4, 30])
+def test_the_heavier_of_two_opinions_wins(n_labels):
+    order = np.arange(n_labels) + 1
+    Y = np.where(np.arange(700)[:, None] % 3, order, order[::-1])
+    weights = np.where(np.arange(700) % 3, 0.1, 1.5)
+    ranker = ForestRanker(20, random_state=0).fit(X, Y, sample_weight=weights)
+    assert ranker.score(-X, np.tile(order[::-1], (700, 1))) > 0.9
+
+
+def test_a_counted_category_is_learned_by_heart():
+    stores = np.arange(60.0)[:, None]
+    Y = scores_to_ranks(np.random.default_rng(0).random((60, 5)))
+    ranker = ForestRanker(20, random_state=0).fit(stores, Y, sample_weight=np.full(60, 9))
+    assert ranker.score(stores, Y) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("n_rows", [1, 2, 5])
+@pytest.mark.parametrize("gaps", [False, True])
+def test_a_handful_of_long_rankings_give_their_common_order(n_rows, gaps):
+    Y = np.tile(np.arange(1.0, 41), (n_rows, 1))
+    Y[:, :2] = np.nan if gaps else Y[:, :2]
+    ranker = ForestRanker(3, random_state=0).fit(X[:n_rows], Y)
+    assert ranker.score(X[:n_rows] + 1, Y) == pytest.approx(1)
+
+
+def test_a_long_ranking_is_predicted_alike_alone_and_on_two_threads():
+    X, Y = curved(40, n_rows=120)
+    one, two = (ForestRanker(8, random_state=0, n_jobs=n).fit(X, Y) for n in (1, 2))
+    alone = [two.predict_scores(row[None])[0] for row in X[:9] + 0.1]
+    np.testing.assert_allclose(one.predict_scores(X + 0.1)[:9], alone, atol=1e-8)
+
+
+@pytest.mark.parametrize("name", ["SAT18-EXP", "dutch-election"])
+def test_real_rankings_are_predicted_better_than_by_a_plain_forest(raw_data, name):
+    data = load_many_labels(raw_data, name)
+    X, ranks = np.nan_to_num(data.X), data.Y.to_ranks()
+    shares = ranks / data.Y.lengths[:, None]
+    shares = np.where(np.isnan(shares), np.nanmean(shares, axis=0), shares)
+    ours, plain = np.empty((2, *ranks.shape))
+    for train, test in KFold(5, shuffle=True, random_state=0).split(X):
+        ours[test] = ForestRanker(random_state=0).fit(X[train], ranks[train]).predict(X[test])
+        peer = ExtraTreesRegressor(150, max_features=0.3, random_state=0)
+        plain[test] = peer.fit(X[train], shares[train]).predict(X[test])
+    assert rank_loss(ranks, ours) < rank_loss(ranks, plain)

@@ -2,10 +2,12 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import sparse
 
 from naive import beyond
 from naive.draws import uniforms
-from trimrank.trees._label_forest import JUDGED_ROWS, grow_forest, leaf_means, out_of_bag_means
+from trimrank.trees._label_forest import JUDGED_ROWS, grow_forest, split_gains
+from trimrank.trees._leaves import Leaves, out_of_bag_means
 
 
 @settings(max_examples=15)
@@ -22,17 +24,25 @@ def test_trees_and_their_means_are_those_of_the_plain_form(seed, n_rows, n_candi
     forest = grow_forest(X, targets, n_trees=2, bag_size=bag, seed=seed, **options)
 
     plain = []
-    for index, tree in enumerate(forest):
+    for index, own in enumerate(map(slice, forest.roots, forest.roots[1:])):
         rows = np.random.default_rng([seed, index]).permutation(n_rows)[:bag]
         stream = uniforms(seed, index)
         nodes = beyond.label_tree(X, targets, rows, n_candidates, min_split, stream, JUDGED_ROWS)
-        assert tree.feature.tolist() == [node.get("feature", -1) for node in nodes]
-        assert tree.threshold.tolist() == [node.get("cut", 0) for node in nodes]
+        assert forest.feature[own].tolist() == [node.get("feature", -1) for node in nodes]
+        assert forest.threshold[own].tolist() == [node.get("cut", 0) for node in nodes]
         plain.append(nodes[0])
 
-    for size in (2, 12):
+    gains = sum(beyond.split_gains(tree, targets, 3) for tree in plain) + 1e-30
+    if gains.sum() > 1e-9:
+        np.testing.assert_allclose(split_gains(forest, targets, 3), gains / gains.sum(), atol=1e-6)
+
+    leaves = Leaves(forest, new)
+    for size in (12, 2):
         wanted = [np.mean([beyond.leaf_mean(t, x, values, size) for t in plain], 0) for x in new]
-        np.testing.assert_allclose(leaf_means(forest, new, values, size), wanted, atol=1e-5)
+        np.testing.assert_allclose(leaves.descend(size).means(values), wanted, atol=1e-5)
+        indptr, members, weights = leaves.neighbors(n_rows)
+        near = sparse.csr_array((weights, members, indptr), shape=(8, n_rows))
+        np.testing.assert_allclose(near @ values, wanted, atol=1e-5)
     rows = np.arange(n_rows)[:30]
     for row, found in zip(rows, out_of_bag_means(forest, X, values, rows, 2), strict=True):
         unseen = [beyond.leaf_mean(t, X[row], values, 2) for t in plain if row not in t["rows"]]
@@ -43,4 +53,11 @@ def test_trees_and_their_means_are_those_of_the_plain_form(seed, n_rows, n_candi
 def test_neighbouring_and_huge_values_are_still_split(low):
     X = np.array([[low], [np.nextafter(np.float32(1), np.float32(2)) if low == 1 else 3e38]])
     forest = grow_forest(X, np.eye(2), n_trees=20, bag_size=2, n_candidates=1, min_split=2, seed=0)
-    np.testing.assert_array_equal(leaf_means(forest, X, np.eye(2)), np.eye(2))
+    np.testing.assert_array_equal(Leaves(forest, X).descend(2).means(np.eye(2)), np.eye(2))
+
+
+def test_more_walks_than_are_in_flight_end_as_each_would_alone():
+    X = np.random.default_rng(0).normal(size=(700, 3))
+    forest = grow_forest(X, X, n_trees=3, bag_size=500, n_candidates=3, min_split=2, seed=0)
+    alone = [Leaves(forest, row[None]).descend(2).means(X)[0] for row in X]
+    np.testing.assert_array_equal(Leaves(forest, X).descend(2).means(X), alone)

@@ -139,7 +139,9 @@ def _values(instance: Any) -> dict[str, Any]:
     if not _is_estimator(type(instance)):
         return {name: getattr(instance, name) for name in declared}
     fitted = getattr(instance, "__sklearn_is_fitted__", lambda: True)()
-    state = {name: getattr(instance, name) for name in declared if fitted and name in vars(instance)}
+    state = {
+        name: getattr(instance, name) for name in declared if fitted and name in vars(instance)
+    }
     return instance.get_params(deep=False) | state
 
 

@@ -33,7 +33,7 @@ def _joined(trees: list[Record]) -> Record:
 
 def _ranker(record: Record) -> None:
     if "is_fitted_" in record.fields:
-        record.fields["quantiles_"] = _identity(record.fields["n_features_in_"])
+        record.fields.update(evened_=_identity(record.fields["n_features_in_"]), calibration_=None)
 
 
 def _scaling(record: Record) -> None:
@@ -50,6 +50,7 @@ def _blend(record: Record) -> None:
 def _low_rank(record: Record) -> None:
     fields = record.fields
     linear = {"scaling": fields.pop("scaling"), "degree": 1, "slopes": fields.pop("slopes")}
+    linear["levels"] = np.zeros(linear["slopes"].shape[1])
     fields.update(forest=_joined(fields["forest"]), ridge=Record("ridge", linear))
 
 

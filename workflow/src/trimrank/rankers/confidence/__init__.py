@@ -6,6 +6,7 @@ on the held-out rows, turn that into chances: of a pair's order, of a tie, and o
 label. The last also ranks the labels for conformal sets. See docs/confidence.md.
 """
 
+from trimrank.rankers.confidence._calibration import HeldOut
 from trimrank.rankers.confidence._ranker import ConfidentRanker
 
-__all__ = ["ConfidentRanker"]
+__all__ = ["ConfidentRanker", "HeldOut"]

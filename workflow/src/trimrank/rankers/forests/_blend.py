@@ -6,15 +6,15 @@ tried at several leaf sizes and with each kernel, and least squares on held-out 
 each to take.
 """
 
-from collections.abc import Callable
 from math import comb
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from trimrank._core.stored import Array, Maybe, Number, Part, Sizes, require, stored
+from trimrank.rankers.confidence import HeldOut
 from trimrank.rankers.forests._features import Scaling
-from trimrank.rankers.forests._kernels import N_KERNELS, Kernels, fit_ridges
+from trimrank.rankers.forests._kernels import Kernels, fit_ridges
 from trimrank.rankers.forests._oblique import Growth
 from trimrank.rankers.forests._shares import best_shares
 from trimrank.rankers.forests._utility import Outcomes, Utilities, fit_utilities, incidence
@@ -32,9 +32,9 @@ TUNING_ROWS = 3000
 THIN_EVIDENCE = 0.01
 # A margin of this size is half a win: the score counts wins, and margins only settle cycles.
 HALF_WIN = 0.05
-# Towards the outcomes in the smallest nodes and in each kernel; as good as a share of one row's word.
+# The usual moves towards the outcomes in the smallest nodes and in each kernel, and how many
+# held-out rows that habit is worth.
 USUAL_SHARES, USUAL_ROWS = (0.3, 0.1, 0.1, 0.1), 0.3
-OPT = {}
 
 
 @stored(
@@ -54,10 +54,10 @@ class Blend(NamedTuple):
     kernels: Kernels | None  # their answers are already multiplied by their shares
     kernel_share: float  # how much of the linear margin those answers replace
 
-    def scores(self, X: np.ndarray, quantiles: np.ndarray) -> np.ndarray:
+    def scores(self, X: np.ndarray, evened: np.ndarray) -> np.ndarray:
         """Scores of shape (n, N)."""
-        smooth = 0 if self.kernels is None else self.kernels.predict(quantiles).sum(axis=0)
-        return self._count_wins(Leaves(self.forest, quantiles), smooth, self.utilities.margins(X))
+        smooth = 0 if self.kernels is None else self.kernels.predict(evened).sum(axis=0)
+        return self._count_wins(Leaves(self.forest, evened), smooth, self.utilities.margins(X))
 
     def _count_wins(self, leaves: Leaves, smooth: Any, linear: np.ndarray) -> np.ndarray:
         values = self.evidence.reshape(len(self.evidence), -1)
@@ -83,11 +83,16 @@ def pair_outcomes(Y: Rankings | Preferences) -> Outcomes:
 
 
 def fit_blend(
-    X: np.ndarray, Y: Rankings | Preferences, growth: Growth, scalings: list[Scaling]
-) -> tuple[Blend, Callable[[np.ndarray], np.ndarray]]:
+    X: np.ndarray,
+    Y: Rankings | Preferences,
+    weights: np.ndarray,
+    growth: Growth,
+    scalings: list[Scaling],
+) -> tuple[Blend, HeldOut]:
     """The model, and the held-out scores of any training rows. Each row must compare a pair."""
-    random, quantiles = np.random.default_rng(growth.seed), growth.quantiles
+    random, evened = np.random.default_rng(growth.seed), growth.evened
     outcomes = pair_outcomes(Y)
+    outcomes.weights[:] *= weights[:, None]
     tuning = random.permutation(len(X))[:TUNING_ROWS]
     utilities, tuned = fit_utilities(X, outcomes, tuning, scalings, random)
     fitted = utilities.margins(X)
@@ -96,13 +101,13 @@ def fit_blend(
     targets = _net_wins(outcomes, fitted, values, growth)
     forest = growth.plain(targets, growth.n_trees, N_CANDIDATES)
     importance = split_gains(forest, targets, X.shape[1])
-    ridges = fit_ridges(quantiles, targets, importance, random, growth.n_jobs)
+    ridges = fit_ridges(evened, targets, importance, random, growth.n_jobs)
     seen = _kernel_evidence(outcomes.take(ridges.rows), fitted[ridges.rows])
 
-    leaves = Leaves(forest, quantiles[tuning], tuning)
+    leaves = Leaves(forest, evened[tuning], tuning)
     moves = [_moves(leaves.descend(size).means(values), tuned) for size in NODE_SIZES]
-    for weights in ridges.held_out(quantiles, tuning):
-        moves.append(np.stack([weights @ seen[0] - tuned, weights @ seen[1]], axis=2))
+    for near in ridges.held_out(evened, tuning):
+        moves.append(np.stack([near @ seen[0] - tuned, near @ seen[1]], axis=2))
     truth, moves = outcomes.take(tuning), np.concatenate(moves, axis=2)
     usual = np.zeros(moves.shape[2])
     usual[-2 * len(USUAL_SHARES) :: 2] = USUAL_SHARES
@@ -123,8 +128,8 @@ def fit_blend(
     fitted[tuning] = tuned
 
     def held_out_scores(rows: np.ndarray) -> np.ndarray:
-        smooth = (ridges.held_out(quantiles, rows) @ smoothed).sum(axis=0)
-        return blend._count_wins(Leaves(forest, quantiles[rows], rows), smooth, fitted[rows])
+        smooth = (ridges.held_out(evened, rows) @ smoothed).sum(axis=0)
+        return blend._count_wins(Leaves(forest, evened[rows], rows), smooth, fitted[rows])
 
     return blend, held_out_scores
 
@@ -146,7 +151,7 @@ def _net_wins(
             PILOT_NODE_SIZE,
         )
         everyone = np.arange(len(fitted))
-        means = out_of_bag_means(pilot, growth.quantiles, values, everyone, PILOT_NODE_SIZE)
+        means = out_of_bag_means(pilot, growth.evened, values, everyone, PILOT_NODE_SIZE)
         fitted = fitted + _moves(means, fitted).mean(axis=2)
     return np.where(known, outcomes.margins, fitted) @ pairs
 
@@ -154,9 +159,11 @@ def _net_wins(
 def _kernel_evidence(outcomes: Outcomes, fitted: np.ndarray) -> np.ndarray:
     """What kernels average, of shape (2, n, pairs): outcomes and errors, a missing one as the mean."""
     margins, weights = outcomes.margins, outcomes.weights
-    present = weights.mean(axis=0) + THIN_EVIDENCE
+    present = np.maximum(weights.mean(axis=0), THIN_EVIDENCE)
     mean = (weights * margins).mean(axis=0) / present
-    return np.stack([mean + weights * (margins - mean) / present, weights * (margins - fitted) / present])
+    return np.stack(
+        [mean + weights * (margins - mean) / present, weights * (margins - fitted) / present]
+    )
 
 
 def _evidence(outcomes: Outcomes, fitted: np.ndarray) -> np.ndarray:

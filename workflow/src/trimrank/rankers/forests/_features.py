@@ -1,8 +1,8 @@
 """How the parts of `ForestRanker` see the features.
 
-Trees and kernels see quantiles, so that neither a feature's unit nor its tails matter. The linear
-model sees the values themselves, or quantiles in place of those with heavy tails. Either way, a new
-value beyond the training range counts as the end of that range.
+Trees and kernels see them evened out towards their quantiles, so that neither units nor tails
+matter. The linear model sees the values themselves, or quantiles in place of those with heavy tails.
+Either way, a new value beyond the training range counts as the end of that range.
 """
 
 from typing import NamedTuple
@@ -104,10 +104,8 @@ class Shapes(NamedTuple):
     def evened(self) -> FeatureMap:
         """For trees and kernels: quantiles, but a feature with light tails keeps half of its gaps."""
         spread = self.quantiles.std(axis=1) / np.maximum(self.plain.std(axis=1), 1e-12)
-        from trimrank.rankers.forests._blend import OPT
-        m = OPT.get("m", .5)
-        halfway = (1-m)*self.quantiles + m*self.plain * spread[:, None]
-        return FeatureMap(self.knots, np.where(self.heavy & (not OPT.get("all")), self.quantiles, halfway))
+        halfway = (self.quantiles + self.plain * spread[:, None]) / 2
+        return FeatureMap(self.knots, np.where(self.heavy, self.quantiles, halfway))
 
     def scalings(self, X: np.ndarray) -> list[Scaling]:
         """What a linear model should try: any heavy tails made normal, made uniform, and kept."""

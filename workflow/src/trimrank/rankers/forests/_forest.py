@@ -4,16 +4,16 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from trimrank._core.checks import check_choice, check_count, check_memory
 from trimrank._core.seeds import resolve_seed
 from trimrank._core.stored import Maybe, Part, stored
 from trimrank._core.threads import slices, thread_map
-from trimrank.rankers._base import BaseRanker
-from trimrank.rankers.baselines._hodge import hodge_scores
+from trimrank.rankers._twins import settle_twins
+from trimrank.rankers.confidence import ConfidentRanker, HeldOut
 from trimrank.rankers.forests._blend import Blend, fit_blend
-from trimrank.rankers.forests._features import FeatureMap, Scaling, Shapes
+from trimrank.rankers.forests._features import FeatureMap, Shapes
 from trimrank.rankers.forests._low_rank import LowRank, fit_low_rank
 from trimrank.rankers.forests._oblique import MAX_BAG, Growth
 from trimrank.rankers.forests._votes import PANEL, Votes, fit_votes
@@ -25,10 +25,11 @@ from trimrank.rankings._rankings import Rankings
 FEW_LABELS = 25
 # Rankings are long if they hold this share of the labels on average.
 LONG_RANKINGS = 0.2
+_THREAD_POOLS = ThreadpoolController()
 
 
-@stored("ForestRanker", quantiles_=Part(FeatureMap), model_=Maybe(Part(Blend, Votes, LowRank)))
-class ForestRanker(BaseRanker):
+@stored("ForestRanker", evened_=Part(FeatureMap), model_=Maybe(Part(Blend, Votes, LowRank)))
+class ForestRanker(ConfidentRanker):
     """The accurate default: one forest for all labels, blended with kernels and a linear model.
 
     Its cost is linear in the labels. It takes missing ranks, ties and `Preferences`, and features of
@@ -44,6 +45,8 @@ class ForestRanker(BaseRanker):
         Trees.
     linear : bool
         Whether to blend in the linear model.
+    ties : bool
+        Whether `predict` may give labels the same rank.
     random_state : None, int or NumPy generator
     n_jobs : int or None
         Threads; the result does not depend on it.
@@ -57,56 +60,58 @@ class ForestRanker(BaseRanker):
            [3, 1, 2]])
     """
 
-    _takes_preferences = True
+    _takes_preferences = _takes_weights = True
 
     def __init__(
         self,
         n_estimators: int = 150,
         *,
         linear: bool = True,
+        ties: bool = False,
         random_state: Any = None,
         n_jobs: int | None = None,
     ) -> None:
         self.n_estimators = n_estimators
         self.linear = linear
+        self.ties = ties
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def _fit(self, X: np.ndarray, Y: Rankings | Preferences) -> None:
-        n_trees = check_count("n_estimators", self.n_estimators)
+    def _fit(
+        self, X: np.ndarray, Y: Rankings | Preferences, weights: np.ndarray | None = None
+    ) -> None:
+        check_count("n_estimators", self.n_estimators)
         check_choice("linear", self.linear, [True, False])
-        seed = resolve_seed(self.random_state)
-        shapes = Shapes.of(X)
-        self.quantiles_ = shapes.evened()
+        seed, useful = resolve_seed(self.random_state), _useful_rows(Y)
         self.model_: Blend | Votes | LowRank | None = None
-        useful = _useful_rows(Y)
-        if useful.any():
-            X, Y = X[useful], Y[useful]
-            growth = Growth(self.quantiles_.apply(X, np.float32), n_trees, seed, self.n_jobs)
-            # The matrices are small: BLAS's threads would only spin, and change the rounding.
-            with threadpool_limits(1, "blas"):
-                scalings = shapes.scalings(X) if self.linear else [shapes.blind_scaling()]
-                self.model_, _ = self._fit_model(X, Y, growth, scalings)
-
-    def _fit_model(
-        self, X: np.ndarray, Y: Rankings | Preferences, growth: Growth, scalings: list[Scaling]
-    ) -> tuple[Blend | Votes | LowRank, Callable[[np.ndarray], np.ndarray]]:
-        def reserve(n_bytes: float) -> None:
-            check_memory(
-                n_bytes + 60.0 * growth.n_trees * min(len(X), MAX_BAG) + 40.0 * X.size,
-                f"A forest of {growth.n_trees} trees on {len(X):,} objects and {Y.n_labels:,} labels",
-                "Use fewer trees, objects or labels.",
-            )
-
+        if not useful.any():
+            self.evened_ = Shapes.of(X).evened()
+            self._calibrate(Y, lambda rows: np.zeros((len(rows), Y.n_labels)), seed, weights)
+            return
+        X, Y, weights = settle_twins(
+            X[useful], Y[useful], None if weights is None else weights[useful]
+        )
+        fit: Callable[..., tuple[Blend | Votes | LowRank, HeldOut]]
         if Y.n_labels <= FEW_LABELS:
-            reserve(40.0 * len(X) * Y.n_labels * (Y.n_labels - 1))
-            return fit_blend(X, Y, growth, scalings)
-        rankings = as_rankings(Y)
-        if rankings.lengths.mean() >= LONG_RANKINGS * Y.n_labels:
-            reserve(80.0 * len(X) * Y.n_labels)
-            return fit_votes(X, rankings, growth, scalings)
-        reserve(20e3 * Y.n_labels + 100.0 * len(rankings.labels))
-        return fit_low_rank(X, rankings, hodge_scores(Y), growth, scalings)
+            fit, n_bytes = fit_blend, 40.0 * len(X) * Y.n_labels * (Y.n_labels - 1)
+        elif (n_ranks := len(as_rankings(Y).labels)) >= LONG_RANKINGS * len(X) * Y.n_labels:
+            fit, n_bytes = fit_votes, 80.0 * len(X) * Y.n_labels
+        else:
+            fit, n_bytes = fit_low_rank, 20e3 * Y.n_labels + 100.0 * n_ranks
+        check_memory(
+            n_bytes + 60.0 * self.n_estimators * min(len(X), MAX_BAG) + 40.0 * X.size,
+            f"A forest of {self.n_estimators} trees on {len(X):,} objects and {Y.n_labels:,} labels",
+            "Use fewer trees, objects or labels.",
+        )
+        shapes = Shapes.of(X)
+        self.evened_ = shapes.evened()
+        growth = Growth(self.evened_.apply(X, np.float32), self.n_estimators, seed, self.n_jobs)
+        shares = np.ones(len(X)) if weights is None else weights / weights.mean()
+        # The matrices are small: BLAS's threads would only spin, and change the rounding.
+        with _THREAD_POOLS.limit(limits=1, user_api="blas"):
+            scalings = shapes.scalings(X) if self.linear else [shapes.blind_scaling()]
+            self.model_, held_out = fit(X, Y, shares, growth, scalings)
+            self._calibrate(Y, held_out, seed, weights)
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
         scores, model = np.zeros((len(X), self.n_labels_)), self.model_
@@ -114,7 +119,7 @@ class ForestRanker(BaseRanker):
             return scores
 
         def work(part: slice) -> None:
-            scores[part] = model.scores(X[part], self.quantiles_.apply(X[part], np.float32))
+            scores[part] = model.scores(X[part], self.evened_.apply(X[part], np.float32))
 
         size = np.clip(2**22 // (self.n_labels_ * PANEL), 1, 2048)
         list(thread_map(work, slices(len(X), size), self.n_jobs))

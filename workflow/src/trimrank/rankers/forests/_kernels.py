@@ -29,14 +29,14 @@ PENALTIES = np.logspace(-2.5, 1, 8)
 )
 class Kernels(NamedTuple):
     columns: np.ndarray  # (c,): the features that count
-    landmarks: np.ndarray  # float32 (c, m): their quantiles in some training rows
+    landmarks: np.ndarray  # float32 (c, m): their evened values in some training rows
     relevance: np.ndarray  # float32 (c, kernels): their weights in each distance
     answers: np.ndarray  # float32 (kernels, m + 1, q): per unit of similarity, then a constant
 
-    def predict(self, quantiles: np.ndarray) -> np.ndarray:
+    def predict(self, evened: np.ndarray) -> np.ndarray:
         """Each kernel's answer, of shape (kernels, n, q)."""
-        similar = _similarities(quantiles[:, self.columns], self.landmarks, self.relevance)
-        found = np.repeat(self.answers[:, -1:], len(quantiles), axis=1)
+        similar = _similarities(evened[:, self.columns], self.landmarks, self.relevance)
+        found = np.repeat(self.answers[:, -1:], len(evened), axis=1)
         _add_products(similar, self.answers, found)
         return found
 
@@ -50,12 +50,12 @@ class Ridges(NamedTuple):
     kernels: Kernels
     rows: np.ndarray  # (m,): the landmarks among the training rows, ascending
 
-    def held_out(self, quantiles: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    def held_out(self, evened: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """Weights of shape (kernels, len(rows), m) for training `rows`, none of them on itself."""
         place = np.minimum(self.rows.searchsorted(rows), len(self.rows) - 1)
         inside = self.rows[place] == rows
         weights = np.empty((N_KERNELS, len(rows), len(self.rows)), np.float32)
-        weights[:, ~inside] = self.kernels.predict(quantiles[rows[~inside]])
+        weights[:, ~inside] = self.kernels.predict(evened[rows[~inside]])
         own, inverse = place[inside], self.kernels.answers
         weights[:, inside] = -inverse[:, own] / np.maximum(inverse[:, own, own, None], 1e-12)
         weights[:, np.flatnonzero(inside), own] = 0
@@ -63,16 +63,16 @@ class Ridges(NamedTuple):
 
 
 def fit_ridges(
-    quantiles: np.ndarray,
+    evened: np.ndarray,
     targets: np.ndarray,
     importance: np.ndarray,
     random: np.random.Generator,
     n_jobs: int | None,
 ) -> Ridges:
     """Each kernel gets the penalty with the least leave-one-out error on `targets` (n, q)."""
-    rows = np.sort(random.permutation(len(quantiles))[:MAX_LANDMARKS])
+    rows = np.sort(random.permutation(len(evened))[:MAX_LANDMARKS])
     columns = np.sort(np.argsort(-importance, kind="stable")[:MAX_COLUMNS])
-    chosen = np.ascontiguousarray(quantiles[rows][:, columns])
+    chosen = np.ascontiguousarray(evened[rows][:, columns])
     landmarks = np.ascontiguousarray(chosen.T)
     weight, spread = importance[columns] / importance.max(), np.maximum(chosen.std(axis=0), 0.1)
     relevance = np.c_[weight**1.5 / spread**0.5, weight**1.5 / spread, (weight / spread) ** 2]

@@ -1,6 +1,5 @@
 """`ForestRanker` for short rankings of many labels: predict an object's factors, and decode them."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -10,9 +9,13 @@ from trimrank._core.threads import slices
 from trimrank.rankers._decoder import Decoder, fit_decoder
 from trimrank.rankers._factors import fit_factors
 from trimrank.rankers._least_squares import residual_ranks
+from trimrank.rankers.baselines._hodge import hodge_scores
+from trimrank.rankers.confidence import HeldOut
 from trimrank.rankers.forests._features import Scaling
 from trimrank.rankers.forests._oblique import Growth
 from trimrank.rankers.forests._ridge import Ridge, fit_ridge
+from trimrank.rankings._convert import as_rankings
+from trimrank.rankings._preferences import Preferences
 from trimrank.rankings._rankings import Rankings
 from trimrank.trees._label_forest import LabelForest
 from trimrank.trees._leaves import Leaves, out_of_bag_means
@@ -38,32 +41,33 @@ class LowRank(NamedTuple):
     ridge: Ridge
     decoder: Decoder
 
-    def scores(self, X: np.ndarray, quantiles: np.ndarray) -> np.ndarray:
+    def scores(self, X: np.ndarray, evened: np.ndarray) -> np.ndarray:
         """Scores of shape (n, N)."""
-        means = Leaves(self.forest, quantiles).descend(self.node_size).means(self.values)
+        means = Leaves(self.forest, evened).descend(self.node_size).means(self.values)
         return self.decoder.scores(means + self.ridge.predict(X))
 
 
 def fit_low_rank(
     X: np.ndarray,
-    Y: Rankings,
-    prior: np.ndarray,
+    Y: Rankings | Preferences,
+    weights: np.ndarray,
     growth: Growth,
     scalings: list[Scaling],
-) -> tuple[LowRank, Callable[[np.ndarray], np.ndarray]]:
+) -> tuple[LowRank, HeldOut]:
     """The model, and the held-out scores of any training rows."""
+    prior, Y = hodge_scores(Y, weights=weights), as_rankings(Y)
     factors = fit_factors(Y, residual_ranks(Y, prior), growth.seed).embedding
     factors -= factors.mean(axis=0)
-    ridge, signals = fit_ridge(X, factors, scalings)
+    ridge, signals = fit_ridge(X, factors, weights, scalings)
     values = (factors - ridge.predict(X)).astype(np.float32)
     forest = growth.plain(values, growth.n_trees, N_CANDIDATES, NODE_SIZES[-1], SPECIALISTS)
 
     everyone = np.arange(len(X))
     rows = everyone[:: -(-len(X) // TUNING_ROWS)]
-    leaves, wanted = Leaves(forest, growth.quantiles[rows], rows), factors[rows] - signals[rows]
+    leaves, wanted = Leaves(forest, growth.evened[rows], rows), factors[rows] - signals[rows]
     sizes = len(X) + 1, *NODE_SIZES
     size = min(sizes, key=lambda size: ((leaves.descend(size).means(values) - wanted) ** 2).sum())
     for part in slices(len(X), 16_384):
-        signals[part] += out_of_bag_means(forest, growth.quantiles, values, everyone[part], size)
+        signals[part] += out_of_bag_means(forest, growth.evened, values, everyone[part], size)
     decoder = fit_decoder(signals, Y, prior, growth.seed)
     return LowRank(values, forest, size, ridge, decoder), lambda rows: decoder.scores(signals[rows])

@@ -28,15 +28,15 @@ class ObliqueForest(NamedTuple):
     signs: np.ndarray  # float32 (m,): 1 for their sum, -1 for their difference
     trees: LabelForest  # on the features, then the mixes
 
-    def leaves(self, quantiles: np.ndarray, own_rows: np.ndarray | None = None) -> Leaves:
+    def leaves(self, evened: np.ndarray, own_rows: np.ndarray | None = None) -> Leaves:
         """The objects, at the roots; see `Leaves`."""
-        return Leaves(self.trees, _with_mixes(quantiles, self.mixes, self.signs), own_rows)
+        return Leaves(self.trees, _with_mixes(evened, self.mixes, self.signs), own_rows)
 
 
 class Growth(NamedTuple):
     """What a fit's forests share."""
 
-    quantiles: np.ndarray  # float32 (n, d)
+    evened: np.ndarray  # float32 (n, d)
     n_trees: int
     seed: int
     n_jobs: int | None
@@ -50,9 +50,9 @@ class Growth(NamedTuple):
         specialists: float = 0.0,
     ) -> LabelForest:
         """Trees that split on one feature at a time."""
-        n_rows, n_features = self.quantiles.shape
+        n_rows, n_features = self.evened.shape
         return grow_forest(
-            self.quantiles,
+            self.evened,
             targets,
             n_trees=n_trees,
             bag_size=int(np.clip(BAG_SHARE * n_rows, 1, MAX_BAG)),
@@ -65,18 +65,18 @@ class Growth(NamedTuple):
 
     def oblique(self, targets: np.ndarray, n_candidates: int) -> tuple[ObliqueForest, np.ndarray]:
         """The forest, and each feature's share of what its first half explains."""
-        n_features, n_oblique = self.quantiles.shape[1], self.n_trees // 2
+        n_features, n_oblique = self.evened.shape[1], self.n_trees // 2
         halves = [self.plain(targets, self.n_trees - n_oblique, n_candidates)]
         importance = split_gains(halves[0], targets, n_features)
         random, n_mixes = np.random.default_rng([self.seed, 1]), min(2 * n_features, MAX_MIXES)
         mixes = random.choice(n_features, (2, n_mixes), p=importance)
         signs = random.choice(np.array([-1, 1], np.float32), n_mixes)
         if n_oblique:
-            mixed = _with_mixes(self.quantiles, mixes, signs)
-            second = self._replace(quantiles=mixed, seed=self.seed ^ 1 << 40)
+            mixed = _with_mixes(self.evened, mixes, signs)
+            second = self._replace(evened=mixed, seed=self.seed ^ 1 << 40)
             halves.append(second.plain(targets, n_oblique, n_candidates))
         return ObliqueForest(mixes, signs, LabelForest.join(halves)), importance
 
 
-def _with_mixes(quantiles: np.ndarray, mixes: np.ndarray, signs: np.ndarray) -> np.ndarray:
-    return np.hstack([quantiles, quantiles[:, mixes[0]] + signs * quantiles[:, mixes[1]]])
+def _with_mixes(evened: np.ndarray, mixes: np.ndarray, signs: np.ndarray) -> np.ndarray:
+    return np.hstack([evened, evened[:, mixes[0]] + signs * evened[:, mixes[1]]])

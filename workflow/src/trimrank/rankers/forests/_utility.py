@@ -14,7 +14,6 @@ from scipy.optimize import minimize
 from trimrank._core.stored import (
     Array,
     Count,
-    Maybe,
     Part,
     Sizes,
     require,

@@ -6,7 +6,7 @@ rankings are stored, and each label meets a panel of at most `PANEL` others, so 
 are linear in the labels.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -17,11 +17,14 @@ from trimrank._core.stored import Array, Part, Sizes, require, stored
 from trimrank.rankers._factors import fit_factors
 from trimrank.rankers._least_squares import centre, centred_ranks, residual_ranks
 from trimrank.rankers.baselines._hodge import hodge_scores
+from trimrank.rankers.confidence import HeldOut
 from trimrank.rankers.forests._features import Scaling
 from trimrank.rankers.forests._kernels import N_KERNELS, Kernels, fit_ridges
 from trimrank.rankers.forests._oblique import Growth, ObliqueForest
 from trimrank.rankers.forests._ridge import Ridge, fit_ridge
 from trimrank.rankers.forests._shares import best_shares
+from trimrank.rankings._convert import as_rankings
+from trimrank.rankings._preferences import Preferences
 from trimrank.rankings._rankings import Rankings
 from trimrank.trees._leaves import Leaves, Neighbors
 
@@ -42,29 +45,29 @@ TUNING_ROWS, TUNING_LABELS, TUNING_PANEL = 1500, 64, 12
 @stored(
     "votes",
     places=Array(np.int16, "rows", "labels"),
-    say=Array(np.float32, "rows", least=1),
+    say=Array(np.float32, "rows", least=1e-12),
     panel=Array(np.int64, "panel", below="labels"),
     forest=Part(ObliqueForest),
     landmarks=Array(np.int32, "landmarks", below="rows"),
     kernels=Part(Kernels, answers="landmarks"),
-    mean=Array(np.float64, "labels"),
     ridge=Part(Ridge, targets="labels"),
     shares=Array(np.float64, len(USUAL_SHARES)),
 )
 class Votes(NamedTuple):
     places: np.ndarray  # int16 (n, N): higher is better; missing ranks are filled in
-    say: np.ndarray  # float32 (n,): more for a row that ties more, whose other pairs count more
+    say: (
+        np.ndarray
+    )  # float32 (n,): the weight, raised by ties, which make a row's other pairs count more
     panel: np.ndarray
     forest: ObliqueForest
     landmarks: np.ndarray
     kernels: Kernels
-    mean: np.ndarray  # (N,): what the ridge's predictions are added to
     ridge: Ridge
     shares: np.ndarray
 
-    def scores(self, X: np.ndarray, quantiles: np.ndarray) -> np.ndarray:
+    def scores(self, X: np.ndarray, evened: np.ndarray) -> np.ndarray:
         """Scores of shape (n, N)."""
-        leaves, weights = self.forest.leaves(quantiles), self.kernels.predict(quantiles)
+        leaves, weights = self.forest.leaves(evened), self.kernels.predict(evened)
         return self._count_wins(leaves, weights, self.ridge.predict(X))
 
     def _count_wins(self, leaves: Leaves, weights: np.ndarray, linear: np.ndarray) -> np.ndarray:
@@ -84,10 +87,9 @@ class Votes(NamedTuple):
             indptr = np.arange(len(linear) + 1) * len(self.landmarks)
             rows = np.tile(self.landmarks, len(linear))
             yield share * self._vote(Neighbors(indptr, rows, np.float32(mixed).ravel()))
-        utilities = self.mean + linear
         for steepness, share in zip(STEEPNESS, shares[_KERNELS.stop :], strict=True):
             if share:
-                lead = utilities[:, :, None] - utilities[:, None, self.panel]
+                lead = linear[:, :, None] - linear[:, None, self.panel]
                 yield share * np.tanh(steepness * lead)
 
     def _vote(self, neighbors: Neighbors) -> np.ndarray:
@@ -101,51 +103,57 @@ class Votes(NamedTuple):
 
 
 def fit_votes(
-    X: np.ndarray, Y: Rankings, growth: Growth, scalings: list[Scaling]
-) -> tuple[Votes, Callable[[np.ndarray], np.ndarray]]:
+    X: np.ndarray,
+    Y: Rankings | Preferences,
+    weights: np.ndarray,
+    growth: Growth,
+    scalings: list[Scaling],
+) -> tuple[Votes, HeldOut]:
     """The model, and the held-out scores of any training rows. Each row must order a pair."""
-    random, quantiles = np.random.default_rng(growth.seed), growth.quantiles
+    random, evened = np.random.default_rng(growth.seed), growth.evened
+    Y = as_rankings(Y)
     merits, known = _completed(Y, growth.seed)
     places = np.round(merits * (32_000 / np.abs(merits).max())).astype(np.int16)
     ordered = _ordered_share(Y)
     # Every row counts alike in the loss, however much it ties.
     merits /= np.maximum(merits.std(axis=1, keepdims=True), 1e-6) * np.float32(3**0.5)
-    mean = merits.mean(axis=0, dtype=np.float64)
-    merits -= mean.astype(np.float32)
-    axes = randomized_svd(merits, N_COMPONENTS, n_iter=3, random_state=growth.seed % 2**32)[2]
-    targets = merits @ axes.T
+    mean = merits.mean(axis=0)
+    axes = randomized_svd(merits - mean, N_COMPONENTS, n_iter=3, random_state=growth.seed % 2**32)[
+        2
+    ]
+    targets = merits @ axes.T - axes @ mean
 
     forest, importance = growth.oblique(targets, N_CANDIDATES)
-    ridges = fit_ridges(quantiles, targets, importance, random, growth.n_jobs)
-    ridge, held_out = fit_ridge(X, merits, scalings, known)
+    ridges = fit_ridges(evened, targets, importance, random, growth.n_jobs)
+    ridge, held_out = fit_ridge(X, merits, weights, scalings, known)
     spread = np.linspace(0, Y.n_labels - 1, min(PANEL, Y.n_labels)).round().astype(int)
-    panel, say = np.argsort(mean, kind="stable")[spread], (ordered**-0.5).astype(np.float32)
+    panel = np.argsort(mean, kind="stable")[spread]
+    say = np.maximum(weights / np.sqrt(ordered), 1e-9).astype(np.float32)
     landmarks = ridges.rows.astype(np.int32)
-    votes = Votes(places, say, panel, forest, landmarks, ridges.kernels, mean, ridge, USUAL_SHARES)
+    votes = Votes(places, say, panel, forest, landmarks, ridges.kernels, ridge, USUAL_SHARES)
 
     rows = np.sort(random.permutation(len(X))[:TUNING_ROWS])
     labels = random.permutation(Y.n_labels)[:TUNING_LABELS]
     few = votes._replace(
         places=np.ascontiguousarray(places[:, labels]),
         panel=np.arange(min(TUNING_PANEL, len(labels))),
-        mean=mean[labels],
     )
-    leaves, weights = forest.leaves(quantiles[rows], rows), ridges.held_out(quantiles, rows)
+    leaves, near = forest.leaves(evened[rows], rows), ridges.held_out(evened, rows)
     used = np.arange(len(USUAL_SHARES) if ridge.scaling.varies else _KERNELS.stop)
     parts = [
-        sum(few._margins(leaves, weights, held_out[rows][:, labels], alone))
+        sum(few._margins(leaves, near, held_out[rows][:, labels], alone))
         for alone in np.eye(len(USUAL_SHARES))[used]
     ]
     truth = np.where(known[rows][:, labels], few.places[rows], np.nan)
     outcomes = np.nan_to_num(np.sign(truth[:, :, None] - truth[:, None, few.panel]))
-    counts = np.abs(outcomes) / ordered[rows, None, None]
+    counts = np.abs(outcomes) * (weights / ordered)[rows, None, None]
     shares, pull = np.zeros(len(USUAL_SHARES)), (counts.sum() + 1) / len(rows)
     shares[used] = best_shares(np.stack(parts, axis=3), outcomes, counts, USUAL_SHARES[used], pull)
     votes = votes._replace(shares=shares if shares.any() else USUAL_SHARES)
 
     def held_out_scores(rows: np.ndarray) -> np.ndarray:
-        leaves = forest.leaves(quantiles[rows], rows)
-        return votes._count_wins(leaves, ridges.held_out(quantiles, rows), held_out[rows])
+        leaves = forest.leaves(evened[rows], rows)
+        return votes._count_wins(leaves, ridges.held_out(evened, rows), held_out[rows])
 
     return votes, held_out_scores
 
@@ -189,7 +197,7 @@ def count_votes(
     votes, ballots = np.empty(longest, np.int16), np.empty((places.shape[1], longest), np.int16)
     for at in range(len(margins)):
         start, length = indptr[at], indptr[at + 1] - indptr[at]
-        total, size, largest = 0.0, 0.0, 1e-30
+        total, size, largest = 0.0, 1e-30, 1e-30
         for entry in range(start, start + length):
             weight = weights[entry] * say[rows[entry]]
             total, size, largest = total + weight, size + abs(weight), max(largest, abs(weight))
@@ -199,8 +207,8 @@ def count_votes(
             votes[voter] = np.rint(weights[start + voter] * say[row] / unit)
             for label in range(len(ballots)):
                 ballots[label, voter] = places[row, label]
-        # Weights add up to 1 and a say is at least 1: only negative weights can make this less.
-        scale = unit / max(total, 1.0)
+        # Negative weights could bring the total near 0.
+        scale = unit / max(total, size / 20)
         for label in range(len(ballots)):
             for seat in range(len(panel)):
                 margins[at, label, seat] = scale * _net(

@@ -1,0 +1,30 @@
+"""Plain forms of the kernels, the ridge and the votes of `ForestRanker`."""
+
+import numpy as np
+
+
+def similarities(objects, landmarks, relevance):
+    gaps = np.abs(objects[:, None] - landmarks[None]).astype(float)
+    sharp, middle, broad = relevance.T
+    return np.exp([-2 * np.sqrt(gaps) @ sharp, -np.sqrt(gaps @ middle), -(gaps**2) @ broad / 2])
+
+
+def kernel_weights(gram, similar, penalty):
+    """What a kernel ridge with a free constant gives to each training target."""
+    ones = np.ones((len(gram), 1))
+    system = np.block([[gram + penalty * np.eye(len(gram)), ones], [ones.T, 0]])
+    return np.linalg.solve(system, np.r_[similar, 1])[:-1]
+
+
+def ridge(terms, targets, weights, penalty, new):
+    root, width = np.sqrt(weights)[:, None], terms.shape[1]
+    design = np.vstack([root * np.c_[terms, np.ones(len(terms))], np.eye(width, width + 1)])
+    design[len(terms) :] *= np.sqrt(penalty)
+    wanted = np.vstack([root * targets, np.zeros((width, targets.shape[1]))])
+    return np.r_[new, 1] @ np.linalg.lstsq(design, wanted)[0]
+
+
+def margins(rows, weights, places, say, panel):
+    votes = weights * say[rows]
+    signs = np.sign(places[rows][:, :, None].astype(int) - places[rows][:, None, panel])
+    return np.tensordot(votes, signs, 1) / max(votes.sum(), np.abs(votes).sum() / 20)

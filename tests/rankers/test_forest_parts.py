@@ -1,0 +1,70 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from naive import forest as naive
+from trimrank.rankers.forests import _kernels
+from trimrank.rankers.forests._features import Shapes
+from trimrank.rankers.forests._ridge import _leave_one_out
+from trimrank.rankers.forests._votes import count_votes
+
+seeds = st.integers(0, 10**6)
+
+
+@given(seeds, st.sampled_from([1, 2, 30, 600]))
+def test_the_feature_map_is_a_rising_broken_line_that_levels_off(seed, n_rows):
+    rng = np.random.default_rng(seed)
+    X, new = (
+        np.c_[rng.normal(size=n), rng.integers(3, size=n), np.exp(5 * rng.normal(size=n))] * scale
+        for n, scale in [(n_rows, 1), (50, 1.5)]
+    )
+    evened = Shapes.of(X).evened()
+    wanted = [np.interp(*line) for line in zip(new.T, *evened, strict=True)]
+    np.testing.assert_allclose(evened.apply(new).T, wanted, atol=1e-12)
+    assert (np.diff(evened.values) >= 0).all()
+
+
+@settings(max_examples=10)
+@given(seeds, st.sampled_from([9, 1000]))
+def test_kernels_weigh_rows_as_a_ridge_without_the_row_itself_does(seed, n_landmarks):
+    rng = np.random.default_rng(seed)
+    X, targets = rng.random((14, 3), np.float32), rng.normal(size=(14, 2))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(_kernels, "MAX_LANDMARKS", n_landmarks)
+        patch.setattr(_kernels, "PENALTIES", [0.1])
+        ridges = _kernels.fit_ridges(X, targets, rng.random(3), rng, None)
+    similar = naive.similarities(X, X[ridges.rows], ridges.kernels.relevance)
+    for own, found in zip(similar, ridges.held_out(X, np.arange(14)), strict=True):
+        for row in range(14):
+            others = ridges.rows != row
+            gram = own[ridges.rows[others]][:, others]
+            wanted = naive.kernel_weights(gram, own[row, others], 0.1)
+            np.testing.assert_allclose(found[row, others], wanted, atol=1e-4)
+            assert not found[row, ~others].any()
+
+
+@given(seeds, st.sampled_from([2, 15]))
+def test_the_ridge_leaves_one_out_without_a_trace_of_it_in_the_mean(seed, width):
+    rng = np.random.default_rng(seed)
+    terms, targets = rng.normal(size=(10, width)) + 1, rng.normal(size=(10, 3)) + 2
+    weights = rng.uniform(0.2, 3, 10)
+    fit = next(_leave_one_out(terms, targets, weights, [2.0]))
+    wanted = naive.ridge(terms, targets, weights, 2.0, -terms[0])
+    np.testing.assert_allclose(-terms[0] @ fit.slopes + fit.levels, wanted, atol=1e-9)
+    wanted = naive.ridge(terms[1:], targets[1:], weights[1:], 2.0, terms[0])
+    wanted += np.average(targets, 0, weights) - np.average(targets[1:], 0, weights[1:])
+    np.testing.assert_allclose(fit.held_out[0], wanted, atol=1e-9)
+
+
+@given(seeds, st.integers(1, 90))
+def test_votes_are_those_of_the_plain_form(seed, n_voters):
+    rng = np.random.default_rng(seed)
+    places, panel = rng.integers(-3, 4, (100, 7)).astype(np.int16) * 10_000, rng.permutation(7)[:4]
+    say, rows = rng.uniform(0.5, 4, 100).astype("f4"), rng.permutation(100)[:n_voters].astype("i4")
+    weights, found = rng.uniform(-0.3, 1, n_voters).astype("f4"), np.ones((2, 7, 4))
+    count_votes(np.array([0, 0, n_voters]), rows, weights, places, say, panel, found)
+    np.testing.assert_allclose(
+        found[1], naive.margins(rows, weights, places, say, panel), atol=2e-3
+    )
+    assert not found[0].any()
