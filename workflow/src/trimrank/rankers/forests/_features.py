@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from trimrank._core.jit import kernel
-from trimrank._core.stored import Array, Maybe, Part, stored
+from trimrank._core.stored import Array, Maybe, Part, Sizes, stored
 
 N_KNOTS = 257
 # A normal feature has a kurtosis of 3, and an exponential one 9.
@@ -75,6 +75,9 @@ class Scaling(NamedTuple):
         # Clipped, so that a wild value cannot overflow its square.
         standard = np.clip((self.shape.apply(X) - self.mean) / self.scale, -1e3, 1e3)
         return standard if self.axes is None else standard @ self.axes
+
+    def _check_stored(self, sizes: Sizes) -> None:
+        sizes.setdefault("width", sizes["features"])
 
 
 class Shapes(NamedTuple):
