@@ -56,7 +56,7 @@ def test_fit_predict_evaluate(run, options, kind):
     assert run("predict", "m", "new.csv", "-k", "2").out.startswith(
         "Id,top1,top2\na,'=1+1,<script>\nb,寿司,NA\n'@c,"
     )
-    assert table(run("evaluate", "m", "train.csv").out).iloc[0].tolist() == [61, 1, 1, 0]
+    assert table(run("evaluate", "m", "train.csv").out).iloc[0, :4].tolist() == [61, 1, 1, 0]
 
 
 @pytest.mark.parametrize("suffix", ["csv", "tsv", "xlsx", "parquet"])

@@ -8,7 +8,8 @@ import trimrank
 COMMANDS = {
     "fit": "learn a model from rankings",
     "predict": "rank the labels for new objects; 1 is best",
-    "evaluate": "score a model on known rankings, read with the options that `fit` was given",
+    "evaluate": "score a model on known rankings, or cross-validate one, beside a constant order",
+    "explain": "show which columns a model relies on, by shuffling each in known rankings",
     "aggregate": "find one consensus order for all the rankings in a file",
     "init": "write a commented config for a study of your data",
     "study": "run the workflow in the current folder",

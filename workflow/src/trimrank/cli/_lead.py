@@ -1,0 +1,65 @@
+"""How far one predictor leads another on the same objects, and the best constant order to beat."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import stdtrit
+
+from trimrank.aggregation import consensus_with_ties
+from trimrank.rankers.baselines._hodge import hodge_scores
+from trimrank.rankings._convert import as_rankings, scores_to_ranks
+from trimrank.rankings._preferences import Preferences
+from trimrank.rankings._rankings import Rankings
+
+LEVEL = 0.95
+MOST_LABELS_TO_TIE = 500
+
+
+class Lead(NamedTuple):
+    """A mean difference and its interval, whose ends are NaN for a single object."""
+
+    mean: float
+    low: float
+    high: float
+
+
+def lead_of(differences: np.ndarray, counts: np.ndarray, inflation: float = 1.0) -> Lead:
+    """Student's interval over the objects that have a difference; `inflation` scales its variance."""
+    scored = ~np.isnan(differences)
+    differences, counts = differences[scored], counts[scored]
+    mean = float(np.average(differences, weights=counts))
+    whole = (counts == counts.round()).all()
+    n_objects = counts.sum() if whole else counts.sum() ** 2 / (counts @ counts)
+    if len(counts) < 2:
+        return Lead(mean, np.nan, np.nan)
+    variance = np.average((differences - mean) ** 2, weights=counts) / max(n_objects - 1, 1e-9)
+    half = stdtrit(max(n_objects - 1, 1), (1 + LEVEL) / 2) * np.sqrt(inflation * variance)
+    return Lead(mean, mean - half, mean + half)
+
+
+def constant_orders(
+    Y: Rankings | Preferences, counts: np.ndarray, costs: np.ndarray | None, ties: bool
+) -> list[np.ndarray]:
+    """Ranks of shape (N,) that suit the rows `Y`, each best for some metric.
+
+    They go by least squares, by how often a label is best, by the mean of the `costs` of its
+    entries, and with `ties` by the consensus with ties.
+    """
+    rankings = as_rankings(Y)
+    objects, labels, n_labels = rankings.objects, rankings.labels, Y.n_labels
+    least_squares = scores_to_ranks(hodge_scores(Y, weights=counts)[None])[0]
+
+    def by_mean(values: np.ndarray) -> np.ndarray:
+        totals = np.bincount(labels, counts[objects], n_labels)
+        sums = np.bincount(labels, counts[objects] * values, n_labels)
+        means = np.divide(sums, totals, out=np.full(n_labels, np.inf), where=totals > 0)
+        return scores_to_ranks(-means[None], least_squares.argsort())[0]
+
+    least = np.full(len(Y), np.inf)
+    np.minimum.at(least, objects, rankings.ranks)
+    orders = [least_squares, by_mean(rankings.ranks > least[objects])]
+    if costs is not None:
+        orders.append(by_mean(costs))
+    if ties and n_labels <= MOST_LABELS_TO_TIE:
+        orders.append(consensus_with_ties(Y, sample_weight=counts))
+    return orders
