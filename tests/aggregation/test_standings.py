@@ -182,6 +182,9 @@ def test_a_newcomer_earns_only_what_its_wins_show():
     assert loser.ranks[40] > 15
     widths = lucky.scores(60).set_index("label").eval("high - low")
     assert widths.idxmax() == 40
+    assert widths[40] < 8
+    spreads = [found.scores(60).eval("high - low").median() for found in (before, loser)]
+    assert spreads[1] == pytest.approx(spreads[0], rel=0.1)
 
 
 def test_groups_that_never_meet_are_reported():

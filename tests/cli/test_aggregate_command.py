@@ -35,7 +35,7 @@ def test_the_summary_says_which_method_and_why(aggregate):
     Path("ballots.csv").write_text("order\na > b > c\nb > a > c\n")
     printed = aggregate("ballots.csv")
     assert printed.out.split() == ["rank,label", "1,a", "1,b", "3,c"]
-    assert "Kemeny, because every ballot ranks every label" in printed.err
+    assert "Kemeny, because the ballots are complete" in printed.err
 
 
 def test_groups_are_reported_even_when_quiet(aggregate):

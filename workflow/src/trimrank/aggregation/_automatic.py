@@ -34,7 +34,7 @@ def automatic(votes: Votes) -> Outcome:
     ranks, tie_order = np.zeros((2, contests.n_labels), dtype=np.int64)
     ranks[compared], tie_order[compared[order]] = found, np.arange(len(order))
     is_complete = (contests.lengths == len(compared)).all()
-    why = "every ballot ranks every label" if is_complete else "every pair is on most ballots"
+    why = "the ballots are complete" if is_complete else "every pair is on most ballots"
     claim = (
         "No order reverses fewer" if is_proven else "The search found no order that reverses fewer"
     )

@@ -54,20 +54,29 @@ class StrengthModel:
         self._choices = np.bincount(contests.tie_start, self._chosen, len(size)).astype(np.float64)
         self._group_sizes = np.bincount(contests.groups)
         zeros = np.zeros(contests.n_labels)
-        self.strengths, self.information = self._fit(self._weights, zeros, zeros, 1e-10)
+        self.strengths, self.information = self._fit(
+            self._weights, self._precision, zeros, zeros, 1e-10
+        )
 
     def resample(self, n_resamples: int, seed: int, n_jobs: int | None) -> np.ndarray:
         """Strengths of shape (n_resamples, N), by the Bayesian bootstrap.
 
-        Contests get random weights and none drops out, so every resample has a fit. The prior
-        is shaken too, or a label with one win would look as sure as one with a hundred.
+        Contests get random weights and none drops out, so every resample has a fit. The prior keeps
+        the width that it has at the fit, and is shaken too, or a label with one win would look as
+        sure as one with a hundred.
         """
+        precision, groups = self._precision(self.strengths), self._contests.groups
 
         def refit(index: int) -> np.ndarray:
             generator = np.random.default_rng([seed, index])
             weights = np.maximum(generator.gamma(self._weights), 1e-3 * self._weights)
-            push = generator.normal(0, self.has_prior * np.sqrt(self._precision(self.strengths)))
-            return self._fit(weights, push, self.strengths, 1e-2)[0]
+            push = generator.normal(0, self.has_prior * np.sqrt(precision))
+            found = self._fit(weights, lambda _: precision, push, self.strengths, 1e-2)[0]
+            if not self.has_prior:
+                return found
+            # Labels that only the prior holds would move the mean, and widen everyone's interval.
+            moved = np.bincount(groups, self.information * (found - self.strengths))
+            return found - (moved / np.bincount(groups, self.information))[groups]
 
         return np.array(list(thread_map(refit, range(n_resamples), n_jobs)))
 
@@ -81,14 +90,19 @@ class StrengthModel:
         return values - (np.bincount(groups, values) / self._group_sizes)[groups]
 
     def _fit(
-        self, weights: np.ndarray, push: np.ndarray, strengths: np.ndarray, tolerance: float
+        self,
+        weights: np.ndarray,
+        precision_at: Callable[[np.ndarray], np.ndarray],
+        push: np.ndarray,
+        strengths: np.ndarray,
+        tolerance: float,
     ) -> tuple[np.ndarray, np.ndarray]:
         layout = self._contests.indptr, self._contests.labels, weights, self._choices
         shares, means = np.empty(len(self._chosen)), np.empty(len(self._chosen))
 
         def measure(point: np.ndarray) -> tuple[float, np.ndarray, np.ndarray, np.ndarray]:
             value, slope, curvature = _likelihood(*layout, self._chosen, point, shares)
-            precision = self._precision(point)
+            precision = precision_at(point)
             value += point @ (push - precision * point / 2)
             return value, slope + push - precision * point, curvature + precision, precision
 
@@ -101,8 +115,9 @@ class StrengthModel:
         hessian = on_centred(lambda v: _curve(*layout, shares, means, v) + precision * v)
         scaling = on_centred(lambda v: v / curvature)
         for _ in range(MAX_STEPS):
-            rounding = 1e-13 * np.linalg.norm(slope)
-            step = cg(hessian, self._centred(slope), rtol=1e-2, atol=rounding, M=scaling)[0]
+            # No step can remove a mean, and near the end the rounding in it outweighs the rest.
+            uphill, rounding = self._centred(self._centred(slope)), 1e-13 * np.linalg.norm(slope)
+            step = cg(hessian, uphill, rtol=1e-2, atol=rounding, M=scaling)[0]
             move = np.abs(step).max()
             if move < tolerance:
                 return strengths + step, curvature
