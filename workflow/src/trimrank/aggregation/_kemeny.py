@@ -7,7 +7,6 @@ Labels that the margins do not tell apart then share a rank.
 from itertools import pairwise
 
 import numpy as np
-from scipy.stats import rankdata
 
 from trimrank.aggregation._aggregate import aggregate
 from trimrank.aggregation._construct import components
@@ -40,7 +39,7 @@ def kemeny_ranks(wins: np.ndarray) -> tuple[np.ndarray, np.ndarray, bool]:
     """The ranks, the best order found, and whether that is proven the best."""
     n_labels = len(wins)
     margins = net_wins(wins)
-    mean_order = rankdata(-margins.sum(axis=1), "dense")
+    mean_order = _numbered(-margins.sum(axis=1))
     kinds = _kinds(margins, mean_order)
     labels = np.argsort(kinds, kind="stable")
     # Too small, even summed over all pairs, to outweigh one ballot.
@@ -74,16 +73,21 @@ def _best_order(gains: np.ndarray) -> np.ndarray:
     return searched_order(gains, seed=0, effort=10)
 
 
+def _numbered(values: np.ndarray) -> np.ndarray:
+    """Number the distinct values, or rows, from 0 in ascending order."""
+    return np.unique(values, axis=0, return_inverse=True)[1].ravel()
+
+
 def _kinds(margins: np.ndarray, kinds: np.ndarray) -> np.ndarray:
-    """Split `kinds` until labels of a kind have the same margins over each kind. From 0."""
-    kinds, n_kinds = kinds - kinds.min(), 0
+    """Split `kinds` until labels of a kind have the same margins over each kind."""
+    n_kinds = 0
     while n_kinds < kinds.max() + 1 < len(kinds):
         n_kinds = kinds.max() + 1
         alike = np.flatnonzero(np.bincount(kinds)[kinds] > 1)
         views = np.sort(kinds + 1j * margins[alike], axis=1).imag
         finer = np.zeros(len(kinds), dtype=np.int64)
-        finer[alike] = np.unique(views, axis=0, return_inverse=True)[1]
-        kinds = rankdata(kinds * (len(kinds) + 1) + finer, "dense") - 1
+        finer[alike] = _numbered(views)
+        kinds = _numbered(kinds * len(kinds) + finer)
     return kinds
 
 

@@ -8,7 +8,6 @@ less certain one moving further, so one upset lifts a newcomer and does not sink
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
-from scipy.stats import rankdata
 
 from trimrank._core.jit import kernel
 from trimrank.aggregation._contests import Contests
@@ -63,7 +62,7 @@ def ranks_within(
     ranks = shared_ranks(_monotone(*edges, order, reconciled))
     # Labels that were drawn together go by the rules among them, and then by strength.
     for finer in (_depths(*edges, order, ranks), shared_ranks(strengths)):
-        ranks = rankdata(ranks * (len(ranks) + 1) + finer, "min")
+        ranks = shared_ranks(-(ranks * (len(ranks) + 1.0) + finer))
     return ranks
 
 

@@ -6,13 +6,13 @@ from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from scipy.stats import rankdata
 
 from trimrank._core.checks import check_count, check_memory
 from trimrank._core.errors import InputError
 from trimrank._core.seeds import resolve_seed
 from trimrank.aggregation._automatic import Outcome
 from trimrank.aggregation._contests import Contests
+from trimrank.aggregation._precedence import shared_ranks
 from trimrank.aggregation._strengths import StrengthModel
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ class Standings:
         self.names = tuple(names or range(contests.n_labels))
         is_placed = contests.is_compared | (contests.n_labels == 1)
         self.ranks = np.full(contests.n_labels, np.nan)
-        self.ranks[is_placed] = rankdata(outcome.ranks[is_placed], "min")
+        self.ranks[is_placed] = shared_ranks(-1.0 * outcome.ranks[is_placed])
         tie_order = np.arange(len(is_placed)) if outcome.tie_order is None else outcome.tie_order
         self.order = np.lexsort((tie_order, self.ranks))
 
