@@ -12,10 +12,10 @@ DATA |= {"train_size": 60, "n_pairs": [4, 8], "selectors": ["rgs"]}
 CONFIG = {"study": "tiny", "repeats": 2, "trimming": {"n_trees": 5, "datasets": {"toy": DATA}}}
 
 
-def snakemake(folder, *arguments, config=CONFIG, fails=False):
+def snakemake(folder, *arguments, config=CONFIG, fails=False, source=None):
     (folder / "tiny.yaml").write_text(yaml.safe_dump(config))
     command = [sys.executable, "-m", "snakemake", *arguments, "--configfile", "tiny.yaml"]
-    environment = os.environ | {"PYTHONPATH": str(folder / "workflow/src")}
+    environment = os.environ | {"PYTHONPATH": str((source or folder) / "workflow/src")}
     done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
     assert (done.returncode != 0) == fails, done.stdout + done.stderr
     return done.stdout + done.stderr

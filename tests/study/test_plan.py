@@ -62,7 +62,7 @@ def test_a_job_depends_on_its_own_code_and_settings_only():
     few, many = (Plan(THESIS | {"repeats": n}) for n in (1, 2))
     train, select = "votes/omib-standard.npz", "pairs/omib-rgs-support1.npz"
     assert few.jobs[train] == many.jobs[train] and few.jobs[select] != many.jobs[select]
-    code = " ".join(code_of(few.jobs[train]))
+    code = " ".join(map(str, code_of(few.jobs[train])))
     assert "trees/_pair_forests.py" in code and "/selection/" not in code
 
 
@@ -70,7 +70,7 @@ def test_a_job_depends_on_its_own_code_and_settings_only():
 def test_no_job_depends_on_words_for_readers(name):
     config = yaml.safe_load((ROOT / f"config/{name}.yaml").read_text())
     jobs = Plan(config).jobs
-    code = {file for job in jobs.values() for file in code_of(job)}
+    code = {str(file) for job in jobs.values() for file in code_of(job)}
     assert not [file for file in code if "/present/" in file or "/studies/" in file]
     retitled = yaml.safe_dump(config, sort_keys=False).replace("title: ", "title: New ")
     assert Plan(yaml.safe_load(retitled.replace("New '", "'New "))).jobs == jobs
@@ -128,6 +128,8 @@ def test_only_our_own_error_is_shown_as_bad_input(tmp_path, error, is_bug):
 
 
 def test_a_public_name_leads_to_its_module():
-    names = {Path(file).name for file in code_files(["trimrank.selection.SupportSelector"])}
+    names = {
+        Path(file).name for file in code_files(frozenset(["trimrank.selection.SupportSelector"]))
+    }
     assert "_support.py" in names and "_eda.py" not in names
-    assert any(file.endswith("_mean_order.py") for file in code_files(["trimrank.MeanOrderRanker"]))
+    assert "_mean_order.py" in {f.name for f in code_files(frozenset(["trimrank.MeanOrderRanker"]))}

@@ -7,7 +7,7 @@ from pathlib import Path
 from trimrank._core.errors import InputError
 from trimrank.study._layout import RESOURCES, TEMPLATES
 from trimrank.study.plan import Invocation, Plan
-from trimrank.study.planning.code import code_files, code_of, record_contents
+from trimrank.study.planning.code import code_files, record_contents
 from trimrank.study.planning.jobs import ALL_CORES
 
 # Snakemake puts this path into shell commands unquoted, which fails if it holds a space.
@@ -21,14 +21,15 @@ shell.prefix(f"set -euo pipefail; {ONE_THREAD}; ")
 try:
     FILES = workflow.overwrite_configfiles or []
     PLAN = Plan(config, Invocation(FILES, workflow.config_settings.config))
-    CHECKSUMS = record_contents(PLAN.jobs.values(), PLAN.folder)
+    ITEMS = [*PLAN.items.values(), *PLAN.checks]
+    CHECKSUMS = record_contents([*PLAN.jobs.values(), *ITEMS], PLAN.folder)
 except (InputError, OSError) as error:
     print(f"trimrank: {error}", file=sys.stderr)
     sys.exit(1)
 
 # An output's one wildcard is named after its folder: {scores} stands for scores/<name>.parquet.
 STEPS = {(job.folder, job.name): job for job in PLAN.jobs.values()}
-STEPS |= {(f"{i.kind}s", i.name): i for i in [*PLAN.items.values(), *PLAN.checks]}
+STEPS |= {(f"{i.kind}s", i.name): i for i in ITEMS}
 
 
 pathvars:
@@ -61,20 +62,13 @@ def needed(pattern):
 
 
 def given_files(wildcards):
-    """What the step reads that no rule writes. For a job their dates do not count: see `checksums`."""
-    files = [
-        str(source) for source in planned(wildcards).needs if isinstance(source, Path)
-    ]
-    return [*map(ancient, files)] if checksums(wildcards) else files
+    """What the step reads that no rule writes."""
+    return [str(file) for file in planned(wildcards).needs if isinstance(file, Path)]
 
 
 def checksums(wildcards):
-    """The record of the content of a job's `given_files`."""
-    return CHECKSUMS.get(planned(wildcards).path, [])
-
-
-def library_code(wildcards):
-    return code_of(planned(wildcards))
+    """A file that changes with the content of the step's code and `given_files`."""
+    return CHECKSUMS[planned(wildcards).path]
 
 
 def experiment(wildcards):

@@ -1,11 +1,9 @@
 rule evaluate:
-    """Fit and score rankers: on raw data, or on a converted set. `files` are a user's classes."""
+    """Fit and score rankers: on raw data, or on a converted set."""
     input:
         raw=needed("raw/*.json"),
         data=needed("data/*.npz"),
-        files=given_files,
         checksums=checksums,
-        code=library_code,
     output:
         "<results>/scores/{scores}.parquet",
     log:
@@ -26,7 +24,7 @@ rule time_rankers:
     """The same with the CPU time to fit and to predict."""
     input:
         raw=needed("raw/*.json"),
-        code=library_code,
+        checksums=checksums,
     output:
         "<results>/timings/{timings}.parquet",
     log:
@@ -47,7 +45,6 @@ rule aggregate:
     input:
         files=given_files,
         checksums=checksums,
-        code=library_code,
     output:
         "<results>/scores/{scores}.parquet",
     log:
@@ -68,7 +65,6 @@ rule time_aggregators:
     input:
         files=given_files,
         checksums=checksums,
-        code=library_code,
     output:
         "<results>/timings/{timings}.parquet",
     log:
@@ -88,7 +84,7 @@ rule benchmark:
     """Ours beside a peer, with all cores to itself."""
     input:
         data=needed("data/*.npz"),
-        code=library_code,
+        checksums=checksums,
     output:
         "<results>/timings/{timings}.parquet",
     log:

@@ -1,7 +1,7 @@
 rule fetch:
     """Find or download a source of resources/raw-data.csv, and check it."""
     input:
-        code=library_code,
+        checksums=checksums,
     output:
         "<results>/raw/{raw}.json",
     log:
@@ -18,7 +18,7 @@ rule convert:
     """A named data set, as arrays."""
     input:
         raw=needed("raw/*.json"),
-        code=library_code,
+        checksums=checksums,
     output:
         "<results>/data/{data}.npz",
     log:
@@ -37,10 +37,8 @@ rule convert:
 rule read_table:
     """A data set of an own study, with its groups and folds."""
     input:
-        files=given_files,
-        checksums=checksums,
         raw=needed("raw/*.json"),
-        code=library_code,
+        checksums=checksums,
     output:
         "<results>/data/{data}.npz",
     log:
@@ -52,6 +50,8 @@ rule read_table:
         runtime=lambda wildcards: planned(wildcards).minutes,
     params:
         experiment=experiment,
+        # Not inputs: Snakemake refuses those whose date lies in the future, or whose name has braces.
+        files=given_files,
     script:
         "../scripts/read_table.py"
 
@@ -60,7 +60,7 @@ rule describe:
     """Sizes, and the scores of the constant orders."""
     input:
         data=needed("data/*.npz"),
-        code=library_code,
+        checksums=checksums,
     output:
         "<results>/statistics/{statistics}.parquet",
     log:
@@ -80,7 +80,7 @@ rule describe_omib:
     """The share of insecure states."""
     input:
         data=needed("data/*.npz"),
-        code=library_code,
+        checksums=checksums,
     output:
         "<results>/statistics/{statistics}.parquet",
     log:
@@ -99,7 +99,7 @@ rule describe_omib:
 rule illustrate:
     """The thesis's two worked examples."""
     input:
-        code=library_code,
+        checksums=checksums,
     output:
         "<results>/statistics/{statistics}.parquet",
     log:

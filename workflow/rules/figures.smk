@@ -5,7 +5,7 @@ rule check:
         scores=needed("scores/*.parquet"),
         timings=needed("timings/*.parquet"),
         printed=given_files,
-        code=library_code,
+        checksums=checksums,
     output:
         "<results>/checks/{checks}.parquet",
     log:
@@ -27,7 +27,7 @@ rule table:
         checks=needed("checks/*.parquet"),
         reasons=RESOURCES / "differences.csv",
         printed=given_files,
-        code=library_code,
+        checksums=checksums,
     output:
         in_report("<results>/tables/{tables}.csv"),
         multiext("<results>/tables/{tables}", ".md", ".tex", ".html"),
@@ -49,7 +49,7 @@ rule figure:
         timings=needed("timings/*.parquet"),
         data=needed("data/*.npz"),
         printed=given_files,
-        code=library_code,
+        checksums=checksums,
     output:
         in_report("<results>/figures/{figures}.png"),
         "<results>/figures/{figures}.pdf",
@@ -69,7 +69,7 @@ rule page:
         shown=PLAN.files(PLAN.shown),
         results=PLAN.files([source for item in PLAN.shown for source in item.needs]),
         wording=sorted([*TEMPLATES.glob("*.*"), *RESOURCES.glob("*.csv")]),
-        code=code_files(["trimrank.study.present.page"]),
+        code=code_files(frozenset(["trimrank.study.present.page"])),
     output:
         "<results>/report.html",
     log:
@@ -79,6 +79,8 @@ rule page:
         plan=PLAN,
         settings=(PLAN.config, PLAN.invocation.command()),
         sections=[item.section for item in PLAN.shown],
+    message:
+        "write {output}"
     script:
         "../scripts/page.py"
 

@@ -2,7 +2,7 @@ rule select:
     """Search the training rankings for sets of pairs."""
     input:
         data=needed("data/*.npz"),
-        code=library_code,
+        checksums=checksums,
     output:
         "<results>/pairs/{pairs}.npz",
     log:
@@ -20,7 +20,7 @@ rule train:
     """Train every pair's comparator once, and keep its votes on the test objects."""
     input:
         data=needed("data/*.npz"),
-        code=library_code,
+        checksums=checksums,
     output:
         "<results>/votes/{votes}.npz",
     log:
@@ -41,7 +41,7 @@ rule score_sets:
         data=needed("data/*.npz"),
         pairs=needed("pairs/*.npz"),
         votes=needed("votes/*.npz"),
-        code=library_code,
+        checksums=checksums,
     output:
         "<results>/scores/{scores}.parquet",
     log:
@@ -62,7 +62,7 @@ rule score_grid:
     input:
         data=needed("data/*.npz"),
         votes=needed("votes/*.npz"),
-        code=library_code,
+        checksums=checksums,
     output:
         "<results>/scores/{scores}.parquet",
     log:
@@ -82,7 +82,7 @@ rule resample:
     """Select, train and score again, on folds or on redrawn samples."""
     input:
         data=needed("data/*.npz"),
-        code=library_code,
+        checksums=checksums,
     output:
         "<results>/scores/{scores}.parquet",
     log:
@@ -103,7 +103,7 @@ rule measure:
     """The CPU time of selecting and of training."""
     input:
         data=needed("data/*.npz"),
-        code=library_code,
+        checksums=checksums,
     output:
         "<results>/timings/{timings}.parquet",
     log:
@@ -124,7 +124,7 @@ rule time_speed_ups:
     input:
         data=needed("data/*.npz"),
         votes=needed("votes/*.npz"),
-        code=library_code,
+        checksums=checksums,
     output:
         "<results>/timings/{timings}.parquet",
     log:

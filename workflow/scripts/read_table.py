@@ -7,6 +7,6 @@ from trimrank.study.sources.stored import save_own
 
 with logged(snakemake):
     raw, _ = raw_folder(snakemake.config)
-    data = read_table(snakemake.params.experiment, list(snakemake.input.files), raw)
+    data = read_table(snakemake.params.experiment, snakemake.params.files, raw)
     print("Read " + "\n  ".join(data.reading))
     save_own(snakemake.output[0], data)

@@ -11,6 +11,7 @@ from scipy import stats
 from studies import results_of
 from trimrank._core.errors import InputError
 from trimrank.cli import main
+from trimrank.datasets import load_many_labels
 from trimrank.io import read
 from trimrank.io._options import ReadOptions
 from trimrank.study._layout import ROOT
@@ -118,6 +119,61 @@ def test_additions_leave_the_old_jobs_as_they_were():
 def test_mistakes_are_explained(changes, message):
     with pytest.raises(InputError, match=message):
         scores(plan(**changes))
+
+
+def noise(n_people=60, **columns):
+    """Each person's random features and random ranking, four times over."""
+    rng = np.random.default_rng(0)
+    people = pd.DataFrame(rng.random((n_people, 3)).round(4), columns=["x", "y", "z"])
+    people["order"] = [" > ".join(rng.permutation(list("abcde"))) for _ in range(n_people)]
+    pd.concat([people.assign(**columns)] * 4).to_csv("noise.csv", index=False)
+
+
+def nearest(folder="results/s", **options):
+    method = {"class": "sklearn.neighbors.KNeighborsRegressor", "params": {"n_neighbors": 1}}
+    datasets = {"d": {"file": "noise.csv", **options}}
+    return scores(plan(folder, datasets=datasets, methods={"nearest": method}))
+
+
+@pytest.mark.parametrize("column", ["id", "user_id", "Participant ID"])
+def test_rows_of_one_id_share_a_fold_so_noise_scores_nothing(column):
+    noise(**{column: [f"p{k}" for k in range(60)]})
+    assert abs(nearest()["spearman"].mean()) < 0.2
+    assert nearest("leaky", groups=False)["spearman"].mean() > 0.9
+
+
+def test_a_column_of_groups_is_kept_together_with_the_ids_and_is_no_feature():
+    # Ids span the groups 0 and 1, which makes one group of those.
+    noise(id=np.arange(60) % 40, site=np.arange(60) // 20)
+    data = read_table(OwnTable("d", groups="site"), ["noise.csv"], Path())
+    assert list(data.X) == ["x", "y", "z"] and np.bincount(data.groups).tolist() == [160, 80]
+    with pytest.raises(InputError, match="2 distinct ids or groups, too few for 3 folds"):
+        nearest(groups="site")
+
+
+def test_given_folds_are_used_as_they_are():
+    noise(id=range(60), part=["early"] * 10 + ["late"] * 50)
+    assert nearest(folds="part")[["folds", "n_test"]].to_numpy().tolist() == [[2, 40], [2, 200]]
+
+
+@pytest.mark.parametrize(
+    ("parts", "message"),
+    [
+        ([1, 2] * 30, "part rows of the same id"),
+        ([1] * 60, "all the same"),
+        ([1, None] * 30, "is empty"),
+    ],
+)
+def test_unusable_given_folds_are_refused(parts, message):
+    noise(id=np.arange(60) // 2, part=parts)
+    with pytest.raises(InputError, match=message):
+        nearest(folds="part")
+
+
+def test_a_named_set_brings_its_official_folds(raw_data):
+    rows = scores(plan(datasets={"d": {"source": "SAT12-HAND"}}, methods={"mean": MEAN}))
+    folds = load_many_labels(raw_data, "SAT12-HAND").folds
+    assert rows["n_test"].tolist() == np.bincount(folds).tolist()
 
 
 def test_the_artifact_keeps_preferences_and_every_kind_of_feature():

@@ -9,18 +9,18 @@ from importlib import import_module
 from pathlib import Path
 
 from trimrank._core.files import write_text
-from trimrank.study._layout import PACKAGE, SCRIPTS
+from trimrank.study._layout import PACKAGE, ROOT, SCRIPTS
 from trimrank.study.planning.jobs import Item, Job
 
 # These hold no code that decides a result. An experiment's values are compared as params.
 _UNWATCHED = ("trimrank.study.planning.experiments", "trimrank.study.running")
 
 
-def code_of(step: Job | Item) -> list[str]:
+def code_of(step: Job | Item) -> list[Path]:
     """A step's script and the library's files that it runs: editing one of them reruns it."""
     script = SCRIPTS / f"{step.kind if isinstance(step, Item) else step.rule}.py"
     named = [step.function.__module__] if isinstance(step, Item) else named_code(step)
-    return [str(script), *code_files([*(name for _, name in imports_of(script)), *named])]
+    return [script, *code_files(frozenset([*(name for _, name in imports_of(script)), *named]))]
 
 
 def named_code(job: Job) -> list[str]:
@@ -28,7 +28,8 @@ def named_code(job: Job) -> list[str]:
     return re.findall(r"'(trimrank\.[\w.]+)'", repr(job.experiment))
 
 
-def code_files(names: Iterable[str]) -> list[str]:
+@cache
+def code_files(names: frozenset[str]) -> list[Path]:
     """The files that define the dotted `names` and all that they import from the library."""
     found: set[Path] = set()
     waiting = [*map(_home, names)]
@@ -37,7 +38,7 @@ def code_files(names: Iterable[str]) -> list[str]:
         if file is not None and file not in found:
             found.add(file)
             waiting.extend(_home(target) for _, target in imports_of(file))
-    return sorted(map(str, found))
+    return sorted(found)
 
 
 def checksum(file: Path) -> str:
@@ -46,18 +47,31 @@ def checksum(file: Path) -> str:
         return hashlib.file_digest(content, "sha256").hexdigest()
 
 
-def record_contents(jobs: Iterable[Job], folder: str) -> dict[str, str]:
-    """For each job that reads given files, a file of their checksums to depend on instead.
+def record_contents(steps: Iterable[Job | Item], folder: str) -> dict[str, str]:
+    """For each step's path, a file with the checksums of its code and of the files given to it.
 
-    It gets newer when their content changes and at no other time, whatever their dates and sizes.
+    The step depends on that file, which gets newer when their content changes and at no other time,
+    whatever their dates and sizes. Steps that read the same share one.
     """
-    records, checksum_once = {}, cache(checksum)
-    for job in jobs:
-        if files := [source for source in job.needs if isinstance(source, Path)]:
-            text = "".join(f"{checksum_once(file)}\n" for file in files)
-            records[job.path] = record = f"{folder}/checksums/{job.rule}/{job.name}.sha256"
-            if not (Path(record).is_file() and Path(record).read_text() == text):
-                write_text(record, text)
+    checksum_once = cache(checksum)
+
+    @cache
+    def record(rule: str, files: tuple[Path, ...]) -> str:
+        names = [
+            next((f.relative_to(h) for h in (PACKAGE, ROOT) if f.is_relative_to(h)), f)
+            for f in files
+        ]
+        lines = [f"{checksum_once(f)}  {name}\n" for f, name in zip(files, names, strict=True)]
+        key = hashlib.sha256(repr(names).encode()).hexdigest()[:12]
+        file, text = Path(folder, "checksums", f"{rule}-{key}.sha256"), "".join(lines)
+        if not (file.is_file() and file.read_bytes() == text.encode()):
+            write_text(file, text)
+        return str(file)
+
+    records = {}
+    for step in steps:
+        code, given = code_of(step), (source for source in step.needs if isinstance(source, Path))
+        records[step.path] = record(code[0].stem, (*code, *given))
     return records
 
 

@@ -15,8 +15,6 @@ _EXAMPLE = ("config", "example")
 
 def data_file(path: str, where: str) -> Path:
     """The file at `path`; the shipped example is found from any folder."""
-    if "{" in path:
-        raise InputError(f"{where}: Snakemake takes braces for wildcards. Rename {path}.")
     file = Path(path).expanduser()
     if not file.is_file() and file.parts[:2] == _EXAMPLE:
         file = ROOT / file

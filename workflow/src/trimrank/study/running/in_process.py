@@ -26,7 +26,8 @@ def build(plan: Plan, steps: Sequence[Job | Item], n_jobs: int = 1) -> None:
         for source in step.needs:
             inputs["files" if isinstance(source, Path) else source.folder] += plan.files([source])
         read = {key: inputs[key] for key in ("files", "data", "pairs", "votes")}
-        _run(step.rule, plan, plan.files([step]), read, n_jobs, experiment=step.experiment)
+        params = {"experiment": step.experiment, "files": read["files"]}
+        _run(step.rule, plan, plan.files([step]), read, n_jobs, **params)
 
 
 def build_page(plan: Plan) -> None:
