@@ -16,9 +16,11 @@ properties:
     additionalProperties: {$ref: "#/$defs/method"}
   folds: {type: integer, minimum: 2, default: 5}
   metric:
-    description: What the tests and the figures compare. The table of scores has all three.
-    enum: [spearman, kendall, rank_loss]
+    description: What the tests and the figures compare. The table of scores has others too.
+    type: string
+    pattern: "^(spearman|kendall|rank_loss|tau_x|ndcg|regret|(top|ndcg|regret)_[1-9][0-9]*)$"
     default: spearman
+  confidence: {description: Also score chances and sets of best labels., type: boolean, default: false}
   curve:
     description: Accuracy against the number of comparators. `false` leaves it out.
     type: [object, boolean]

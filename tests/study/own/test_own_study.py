@@ -170,6 +170,33 @@ def test_unusable_given_folds_are_refused(parts, message):
         nearest(folds="part")
 
 
+def test_rows_without_an_id_are_not_one_group():
+    noise(user_id=[f"p{k}" if k < 50 else None for k in range(60)])
+    data = read_table(OwnTable("d"), ["noise.csv"], Path())
+    assert data.groups.max() + 1 == 50 + 4 * 10
+
+
+def test_regret_is_in_the_files_own_unit_and_needs_its_scores():
+    # The mean order puts a first, which on every fourth row takes 6 s longer than the best.
+    times = [[1.5, 4.5, 9.5], [1.5, 4.5, 9.5], [1.5, 4.5, 9.5], [7.5, 1.5, 9.5]] * 6
+    table = pd.DataFrame(times, columns=list("abc")).assign(x=0, part=np.repeat([1, 2], 12))
+    table.to_csv("times.csv", index=False)
+    timed = {"file": "times.csv", "labels": "a:c", "best": "low", "folds": "part"}
+    rows = scores(plan(datasets={"d": timed}, methods={"mean": MEAN}, metric="regret"))
+    assert rows[["regret", "top_1"]].to_numpy().tolist() == [[6 / 4, 3 / 4]] * 2
+    with pytest.raises(InputError, match="regret_2 needs scores"):
+        scores(plan("ranked", methods={"mean": MEAN}, metric="regret_2"))
+
+
+def test_a_column_of_counts_weighs_the_rows():
+    rows = [f"{part},{row}" for part in "12" for row in ("a > b,9", *["b > a,1"] * 3)]
+    Path("counted.csv").write_text("\n".join(["part,order,count", *rows]))
+    counted = {"file": "counted.csv", "folds": "part"}
+    assert (
+        scores(plan(datasets={"d": counted}, methods={"m": MEAN}))["kendall"].tolist() == [0.5] * 2
+    )
+
+
 def test_a_named_set_brings_its_official_folds(raw_data):
     rows = scores(plan(datasets={"d": {"source": "SAT12-HAND"}}, methods={"mean": MEAN}))
     folds = load_many_labels(raw_data, "SAT12-HAND").folds

@@ -13,13 +13,17 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy
 
 from trimrank._core.errors import InputError
 from trimrank._core.seeds import derive_seed
 from trimrank.io._encoder import encode
 from trimrank.io._learn import learn_codes
+from trimrank.metrics._confidence import confidence_rows
+from trimrank.metrics._mean import mean_score
 from trimrank.metrics._named import named_metric
 from trimrank.rankings._pairs import PairIndex
+from trimrank.rankings._rankings import Rankings
 from trimrank.study.evaluate.corrupt import delete
 from trimrank.study.evaluate.estimators import with_pairs
 from trimrank.study.evaluate.loop import Fit
@@ -46,8 +50,8 @@ def cross_validate(protocol: CrossValidation, data: OwnData, **columns: Any) -> 
         train = np.setdiff1d(np.arange(len(data.Y)), test)
         known = delete(data.Y, condition, derive_seed(seed, "delete", data.name, condition, repeat))
         X_train, X_test = _features(data.X, train, test)
-        weights = [None if data.weights is None else data.weights[rows] for rows in (train, test)]
-        score = partial(_means, protocol, data.Y[test], weights[1])
+        weights = None if data.weights is None else data.weights[train]
+        score = partial(_means, protocol, data, test, X_test)
         # One seed for all methods, so that renaming a method cannot change its scores.
         fit_seed = derive_seed(seed, "fit", data.name, condition, repeat, fold)
         for method, more in variants:
@@ -61,7 +65,7 @@ def cross_validate(protocol: CrossValidation, data: OwnData, **columns: Any) -> 
                 }
                 estimator = with_pairs(method, more["n_pairs"]) if more else method.estimator
                 rows = X_train, known[train], X_test
-                yield Fit(row | more | columns, estimator, fit_seed, *rows, score, weights[0])
+                yield Fit(row | more | columns, estimator, fit_seed, *rows, score, weights)
 
 
 def cross_validate_named(protocol: CrossValidation, raw: Path) -> Iterator[Fit]:
@@ -81,7 +85,8 @@ def _splits(protocol: CrossValidation, data: OwnData) -> Iterator[tuple[int, int
     if (n_groups := groups.max() + 1) < protocol.folds:
         what = "rows" if data.groups is None else "distinct ids or groups"
         raise InputError(
-            f"{data.name} has {n_groups} {what}, too few for {protocol.folds} folds. Use fewer folds."
+            f"{data.name} has {n_groups} {what}, too few for {protocol.folds} folds. Use fewer folds"
+            + ("." if data.groups is None else ", or set groups: false to let them be parted.")
         )
     for repeat in range(protocol.repeats):
         rng = np.random.default_rng(derive_seed(protocol.seed, "split", data.name, repeat))
@@ -112,16 +117,25 @@ def _features(X: Any, train: np.ndarray, test: np.ndarray) -> tuple[np.ndarray, 
 
 def _means(
     protocol: CrossValidation,
-    truth: Any,
-    weights: np.ndarray | None,
+    data: OwnData,
+    test: np.ndarray,
+    X: np.ndarray,
     ranker: Any,
-    ranks: np.ndarray,
+    ranks: Any,
 ) -> dict[str, float]:
     """A score is NaN if the fold's test rows order no labels."""
-    means = {}
+    truth, per_row = data.Y[test], {}
     for name in protocol.metrics:
-        rows = named_metric(name).rows(truth, ranks)
-        counted = ~np.isnan(rows)
-        shares = None if weights is None else weights[counted]
-        means[name] = np.average(rows[counted], weights=shares) if counted.any() else np.nan
-    return means
+        if not name.startswith("regret"):
+            per_row[name] = named_metric(name).rows(truth, ranks)
+        elif data.costs is not None and isinstance(Y := data.Y, Rankings):
+            costs = scipy.sparse.csr_array((data.costs, Y.labels, Y.indptr), Y.shape)
+            per_row[name] = named_metric(name).rows(costs[test], ranks)
+        elif name == protocol.metrics[0]:
+            raise InputError(
+                f"{name} needs scores such as ratings or run times, and these are ranks."
+            )
+    if protocol.confidence:
+        per_row |= confidence_rows(ranker, X, truth)
+    weights = None if data.weights is None else data.weights[test]
+    return {k: np.nan if np.isnan(v).all() else mean_score(v, weights) for k, v in per_row.items()}

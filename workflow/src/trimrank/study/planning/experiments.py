@@ -129,7 +129,8 @@ class CrossValidation(NamedTuple):
     sets: Sequence[NamedData] = ()
     repeats: int = 1
     conditions: Sequence[Condition] = (Condition(),)
-    metrics: Sequence[str] = ("spearman", "kendall", "rank_loss")
+    metrics: Sequence[str] = ("spearman", "kendall", "rank_loss")  # the first must apply
+    confidence: bool = False  # also score the chances and sets of the methods that give them
     large_folds: int | None = None  # a set of 5,000 rows or more runs only these first folds
     n_pairs: Sequence[int] = ()  # each method runs with each of these numbers of comparators
     shard: tuple[int, int] = (0, 1)  # (k, n) is every nth fold from the kth

@@ -11,6 +11,8 @@ from trimrank.study.planning.experiments import CrossValidation, Method, NamedDa
 from trimrank.study.planning.jobs import Context, Job, raw_data
 from trimrank.study.planning.user_files import class_files, data_file
 
+_METRICS = ("spearman", "kendall", "rank_loss", "tau_x", "top_1", "ndcg", "regret")
+
 
 def data_job(
     name: str, given: Mapping[str, Any], section: Mapping[str, Any], context: Context
@@ -40,7 +42,11 @@ def score_jobs(
     """Cross-validating the section's methods, or those of its `curve`."""
     n_shards = min(section["shards"], context.repeats * section["folds"])
     protocol = CrossValidation([], context.seed, section["folds"], repeats=context.repeats)
-    protocol = protocol._replace(n_pairs=sorted(set(curve["pairs"])) if curve else ())
+    protocol = protocol._replace(
+        metrics=list(dict.fromkeys([section["metric"], *_METRICS])),
+        confidence=section["confidence"] and not curve,
+        n_pairs=sorted(set(curve["pairs"])) if curve else (),
+    )
     limits, jobs = (section["memory_mb"], section["minutes"]), []
     for table, (name, estimator) in product(data, (curve or section)["methods"].items()):
         folders, code = class_files(estimator)

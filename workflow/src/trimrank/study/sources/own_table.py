@@ -1,5 +1,6 @@
 """A data set of an own study, with the rows that its folds must keep together."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -8,60 +9,96 @@ import pandas as pd
 import scipy
 
 from trimrank._core.errors import InputError
-from trimrank.io._read import read
-from trimrank.study.planning.experiments import OwnTable
+from trimrank.datasets._scored import ScoredDataset
+from trimrank.io._read import RankingData, read
+from trimrank.study.planning.experiments import NamedData, OwnTable
 from trimrank.study.sources.named import load
 from trimrank.study.sources.stored import OwnData
+
+# Columns that say whose row it is. The reader takes one for a feature if its values repeat.
+_WHO = "user|voter|respondent|person|customer|judge|participant|patient|rater|annotator|assessor"
+_ID_NAME = re.compile(
+    f"{_WHO}|({_WHO}|subject|object|query|session|instance)(id|no|nr|number|code)"
+)
+_FEWEST_IDS = 5  # fewer values than that are a category
 
 
 def read_table(table: OwnTable, files: list[str], raw: Path) -> OwnData:
     """`files` are the table and, if there is one, that of the features."""
-    if table.named:
-        named = load(table.named, raw)
-        X = pd.DataFrame(named.X, columns=list(named.feature_names), dtype=float)
-        data = OwnData(table.name, X, named.Y, [f"the named set {table.named.source}"])
-        ids, (groups, folds) = X.index, (getattr(named, key, None) for key in ("groups", "folds"))
-    else:
-        columns = [column for column in (table.groups, table.folds) if isinstance(column, str)]
-        given: dict[str, Any] = dict(zip(("path", "features"), files, strict=False))
-        given |= {"keep": columns} if columns else {}
-        found = read(**given, **table.options)
-        reading = [*map(str.strip, found.summary.split("\n")), *(f"note: {n}" for n in found.notes)]
-        data, ids = OwnData(table.name, found.X, found.Y, reading, found.weights), found.X.index
-        groups, folds = (
-            _column(found, column, table.name) for column in (table.groups, table.folds)
-        )
-
+    data, keys, folds = _named(table, table.named, raw) if table.named else _file(table, files)
     if table.groups:
-        data = _grouped(data, [ids, *([] if groups is None else [groups])])
+        data = _grouped(data, keys)
     if table.folds and folds is not None:
         data = _folded(data, pd.factorize(np.asarray(folds), sort=True)[0])
     return data
 
 
-def _column(found: Any, column: str | bool, name: str) -> pd.Series | None:
-    if not isinstance(column, str):
-        return None
+def _named(table: OwnTable, source: NamedData, raw: Path) -> tuple[OwnData, dict[str, Any], Any]:
+    named = load(source, raw)
+    X = pd.DataFrame(named.X, columns=list(named.feature_names), dtype=float)
+    data = OwnData(table.name, X, named.Y, [f"the named set {source.source}"])
+    if not isinstance(named, ScoredDataset):
+        return data, {}, None
+    costs = _costs(named.scores[named.Y.objects, named.Y.labels], named.higher_is_better)
+    return (
+        data._replace(costs=costs),
+        {} if named.groups is None else {"group": named.groups},
+        named.folds,
+    )
+
+
+def _file(table: OwnTable, files: list[str]) -> tuple[OwnData, dict[str, Any], Any]:
+    """The data, the columns that tie rows together, and the given folds."""
+    columns = [column for column in (table.groups, table.folds) if isinstance(column, str)]
+    paths: dict[str, Any] = dict(zip(("path", "features"), files, strict=False))
+    found = read(**paths, keep=columns, **table.options)
+    reading = [
+        *map(str.strip, found.summary.split("\n")),
+        *(f"note: {note}" for note in found.notes),
+    ]
+    costs = None if found.scores is None else _costs(found.scores, found.higher_is_better)
+    keys = {found.X.index.name or "id": found.X.index}
+    if isinstance(table.groups, str):
+        keys[table.groups] = _column(found, table.groups, table.name)
+    else:
+        keys |= {name: cells for name, cells in found.X.items() if _names_people(name, cells)}
+    folds = _column(found, table.folds, table.name) if isinstance(table.folds, str) else None
+    return OwnData(table.name, found.X, found.Y, reading, found.weights, costs=costs), keys, folds
+
+
+def _names_people(name: str, cells: pd.Series) -> bool:
+    is_called_so = _ID_NAME.fullmatch(re.sub(r"[\W_]", "", name).casefold())
+    return bool(is_called_so) and cells.nunique() >= _FEWEST_IDS
+
+
+def _costs(scores: np.ndarray, higher_is_better: bool) -> np.ndarray:
+    """Lower is better, and a failure costs as much as the worst result."""
+    costs = -scores if higher_is_better else scores
+    return np.where(np.isnan(costs), np.fmax.reduce(costs), costs)
+
+
+def _column(found: RankingData, column: str, name: str) -> pd.Series:
     cells = found.kept[column]
-    if (is_empty := cells.isna() | (cells == "")).any():
-        row = found.X.index[is_empty.to_numpy().argmax()]
+    if cells.isna().any():
+        row = cells.index[cells.isna()][0]
         raise InputError(f'"{name}": the column "{column}" is empty for object {row}. Fill it in.')
     return cells
 
 
-def _grouped(data: OwnData, keys: list[Any]) -> OwnData:
-    """Rows that share any of `keys`, directly or through other rows, are one group."""
-    n_rows = len(data.X)
-    codes = [pd.factorize(np.asarray(key), use_na_sentinel=False)[0] for key in keys]
-    firsts = np.concatenate([np.unique(code, return_index=True)[1][code] for code in codes])
-    rows = np.tile(np.arange(n_rows), len(keys))
-    links = scipy.sparse.coo_array((np.ones(len(rows)), (rows, firsts)), (n_rows, n_rows))
-    n_groups, groups = scipy.sparse.csgraph.connected_components(links, directed=False)
-    if n_groups == n_rows:
+def _grouped(data: OwnData, keys: dict[str, Any]) -> OwnData:
+    """Rows that share a value of any of `keys`, directly or through other rows, are one group."""
+    n_rows, links = len(data.X), {}
+    for name, key in keys.items():
+        cells = np.asarray(key, dtype=object)
+        firsts = pd.Series(range(n_rows)).groupby(np.where(cells == "", None, cells), sort=False)
+        if len(link := firsts.transform("first").dropna()) > firsts.ngroups:
+            links[f'"{name}"'] = link.astype(int)
+    if not links:
         return data
-    told = (
-        f"folds keep rows of the same {'id' if len(keys) == 1 else 'group'} together ({n_groups:,})"
-    )
+    ends = pd.concat(links.values())
+    graph = scipy.sparse.coo_array((np.ones(len(ends)), (ends.index, ends)), (n_rows, n_rows))
+    n_groups, groups = scipy.sparse.csgraph.connected_components(graph, directed=False)
+    told = f"rows with the same {' or '.join(links)} share a fold: {n_groups:,} groups"
     return data._replace(groups=groups, reading=[*data.reading, told])
 
 

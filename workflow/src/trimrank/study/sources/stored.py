@@ -13,7 +13,7 @@ from trimrank.rankings._preferences import Preferences
 from trimrank.rankings._rankings import Rankings
 from trimrank.study.store import read_arrays, write_arrays
 
-_PER_ROW = ("weights", "groups", "folds")
+_OPTIONAL = ("weights", "groups", "folds", "costs")
 
 
 class OwnData(NamedTuple):
@@ -26,6 +26,7 @@ class OwnData(NamedTuple):
     weights: np.ndarray | None = None  # a row of weight 3 stands for three rows
     groups: np.ndarray | None = None  # numbered from 0; a group is never on both sides of a split
     folds: np.ndarray | None = None  # numbered from 0, if they are given
+    costs: np.ndarray | None = None  # the raw score behind each of Y's ranks; lower is better
 
 
 def save_dataset(path: str | Path, dataset: Dataset) -> None:
@@ -52,7 +53,7 @@ def save_own(path: str | Path, data: OwnData) -> None:
         "names": data.Y.names or [f"L{label + 1}" for label in range(data.Y.n_labels)],
     }
     arrays = {"about": np.frombuffer(json.dumps(about).encode(), np.uint8), "X": numbers.to_numpy()}
-    arrays |= vars(data.Y) | {f"row_{key}": getattr(data, key) for key in _PER_ROW}
+    arrays |= vars(data.Y) | {f"own_{key}": getattr(data, key) for key in _OPTIONAL}
     write_arrays(path, {k: value for k, value in arrays.items() if isinstance(value, np.ndarray)})
 
 
@@ -63,8 +64,8 @@ def load_own(path: str | Path) -> OwnData:
         parts = [arrays[field.name] for field in dataclasses.fields(kind) if field.name in arrays]
         numeric = [key for key in about["columns"] if key not in about["texts"]]
         X = pd.DataFrame(arrays["X"], columns=numeric)
-        per_row = [arrays.get(f"row_{key}") for key in _PER_ROW]
+        optional = [arrays.get(f"own_{key}") for key in _OPTIONAL]
     for key, cells in about["texts"].items():
         X[key] = pd.Series(cells, dtype="category" if key in about["codes"] else object)
     Y = kind(*parts, len(about["names"]), tuple(about["names"]))
-    return OwnData(about["name"], X[about["columns"]], Y, about["reading"], *per_row)
+    return OwnData(about["name"], X[about["columns"]], Y, about["reading"], *optional)

@@ -11,6 +11,8 @@ import numpy as np
 import pandas as pd
 import scipy
 
+from trimrank.metrics._named import named_metric
+
 LEVEL = 0.05
 
 
@@ -41,7 +43,7 @@ def results_table(scores: pd.DataFrame, metric: str) -> pd.DataFrame:
     """`mean_scores` with a loss negated, for the data sets on which every method has a score."""
     means = mean_scores(scores, metric).dropna()
     # Rounded, so that the order of summation cannot break a tie.
-    return (-means if metric == "rank_loss" else means).round(12)
+    return (means if named_metric(metric).greater_is_better else -means).round(12)
 
 
 def mean_ranks(results: pd.DataFrame) -> pd.Series:
