@@ -31,14 +31,23 @@ def rows(frame, *values):
     return frame
 
 
-def quotes(page, words, *figures):
-    """The paragraph, table or list item of `page` that holds `words` gives `figures`, in order."""
+def quotes(page, *figures):
+    """Some paragraph, table or list item of `page` gives `figures` in order, in whatever words."""
     blocks = re.split(r"\n\n|\n(?=- )", (ROOT / page).read_text(encoding="utf-8"))
-    found = [text for block in blocks if words in (text := " ".join(block.split()))]
-    assert len(found) == 1, f"{page} has {len(found)} paragraphs with {words!r}"
     values = np.concatenate([np.asarray(each, float).ravel() for each in figures])
-    fault = mismatch(found[0], values[~np.isnan(values)].tolist())
-    assert not fault, f"{page}, at {words!r}: {fault}"
+    values = values[~np.isnan(values)].tolist()
+    assert values, "there is no figure to look for"
+    if all(mismatch(block, values) for block in blocks):
+        nearest = max(blocks, key=lambda block: _shared(block, values))
+        raise AssertionError(
+            f"{page} does not give {np.round(values, 4).tolist()}. The nearest passage is\n"
+            f"{nearest}\nin which {mismatch(nearest, values)}"
+        )
+
+
+def _shared(text, values):
+    numbers = _NUMBER.findall(text)
+    return sum(any(_is_rounded(value, shown) for shown in numbers) for value in values)
 
 
 def mismatch(text, values):

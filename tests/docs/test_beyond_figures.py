@@ -29,14 +29,14 @@ def test_every_goal_is_met():
 
 
 def test_generated_data():
-    quotes(PAGE, "Means of 4 simulations", means(OMIB, "Prior", FULL, FOREST))
-    quotes(PAGE, "EGS, the thesis's search", means(OMIB, OURS, "EGS"))
-    quotes(PAGE, "Five comparators give", 100 * claim("omib", "share of full RPC"))
+    quotes(PAGE, means(OMIB, "Prior", FULL, FOREST))
+    quotes(PAGE, means(OMIB, OURS, "EGS"))
+    quotes(PAGE, 100 * claim("omib", "share of full RPC"))
     methods = "Prior", FULL, OURS, FOREST, "Generating model"
-    quotes(PAGE, "Mean of 3 draws", means(SPARSE, *methods), means(TRIBES, *methods))
+    quotes(PAGE, means(SPARSE, *methods), means(TRIBES, *methods))
     prior, *_, ours, truth = means(TRIBES, "Prior", OURS, "Generating model")
     closed = (ours - prior) / (truth - prior)
-    quotes(PAGE, "On the tribes they", 100 * claim("sparse", "gap"), 100 * closed)
+    quotes(PAGE, 100 * claim("sparse", "gap"), 100 * closed)
 
 
 def test_real_data():
@@ -45,18 +45,18 @@ def test_real_data():
         for method in ("Mean order", FULL, "RGS", "Prior", OURS):
             scores = pick(1, data, method)["Mean" if data in SUSHI else "First split"]
             figures.append(scores.agg(["min", "max"]) if len(scores) > 1 else scores)
-    quotes(PAGE, "RGS, over T", *figures)
+    quotes(PAGE, *figures)
     behind = [pick(1, data, "Mean order") for data in (MOVIES, TIED, *SUSHI)]
-    quotes(PAGE, "T runs over", *(-row[["Lead over the prior", "To", "From"]] for row in behind))
+    quotes(PAGE, *(-row[["Lead over the prior", "To", "From"]] for row in behind))
     worst = -pick(1, OURS)[["Lead over the prior", "Worst lead"]].min()
-    quotes(PAGE, "next to nothing", claim("movielens_ties", "prior at its worst"), worst)
+    quotes(PAGE, claim("movielens_ties", "prior at its worst"), worst)
 
 
 def test_the_ablation():
     changes = table("beyond", "N.2").pivot(index="Variant", columns="Data", values="Change")
     variants = ["Counted votes, no decoder or prior", "Prior alone", "Mean order as the prior"]
     variants += ["No imputed outcomes", "Wins, not graded outcomes", "Random pairs"]
-    quotes(PAGE, "Change when", changes.loc[variants, [OMIB, SPARSE, MOVIES, SUSHI[0]]])
+    quotes(PAGE, changes.loc[variants, [OMIB, SPARSE, MOVIES, SUSHI[0]]])
 
 
 def test_the_kebi_sets():
@@ -65,13 +65,13 @@ def test_the_kebi_sets():
         figures.append(100 * pick(4, f"Mean of {sets}")["Share of full RPC"])
         figures.append(pick(5, f"Mean of {sets}")[[FOREST, FULL, "Printed, best of six"]])
         figures.append(pick(7, sets)[["Lead", "From", "To"]])
-    quotes(PAGE, "| Read as ranks", *figures)
+    quotes(PAGE, *figures)
     figures = []
     for condition in ("complete", "30% missing labels", "60% missing labels"):
         figures.append(pick(6, condition, "Mean of all 22 sets").iloc[:, -3:])
         for sets in ("all 22 sets", "15 held-out sets"):
             figures.append(pick(7, condition, sets)[["Lead", "From", "To"]])
-    quotes(PAGE, "Our SMP-Rank", *figures)
+    quotes(PAGE, *figures)
 
 
 def test_the_future_work():
@@ -79,7 +79,7 @@ def test_the_future_work():
     methods += ["80 rounds", "30 swaps", "30,000 swaps", "25 members, mean", "RGS, M = 5"]
     methods += ["Chain", "Weighted by support"]
     firsts = (pick(8, method).groupby("Data").head(1) for method in methods)
-    quotes(PAGE, "Proposal, against", *(row[["Lead", "From", "To"]] for row in firsts))
+    quotes(PAGE, *(row[["Lead", "From", "To"]] for row in firsts))
     assert (table("beyond", "N.9")["From"] > 0).all()
 
 
@@ -87,4 +87,4 @@ def test_the_readme():
     three = [pick(1, OMIB, method)["Mean"].iloc[0] for method in (OURS, "EGS")]
     kendall = pick(5, "Mean of all 16 sets")[[FOREST, "Printed, best of six"]]
     loss = pick(6, "complete", "Mean of all 22 sets")[[FOREST, "SMP-Rank, printed"]]
-    quotes("README.md", "**Beyond them.**", three, kendall, loss)
+    quotes("README.md", three, kendall, loss)

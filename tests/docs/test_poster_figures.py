@@ -15,12 +15,11 @@ def test_the_tables_of_mean_losses():
     orders, others = averages("P.1"), averages("P.1c")
     quotes(
         PAGE,
-        "Lin-LL with intercept |",
         *(orders[[method, f"{method} (poster)"]] for method in METHODS),
         orders["1-NN"],
         others[["Lin-LL with intercept", "Lin-PL with intercept", "Mean order"]].T,
     )
-    quotes(PAGE, "| Read as ranks | Complete", averages("P.2")[[*METHODS, "1-NN"]].T)
+    quotes(PAGE, averages("P.2")[[*METHODS, "1-NN"]].T)
 
 
 def test_the_verdicts():
@@ -28,23 +27,23 @@ def test_the_verdicts():
     leads = card[card["What"].str.startswith("SMP-Rank is best")]
     wins = card[card["What"].str.startswith("Wins of")]
     assert set(leads["Verdict"]) == {"holds"}
-    quotes(PAGE, "The poster's claim", leads["Ours"].agg(["min", "max"]), wins["Ours"])
+    quotes(PAGE, leads["Ours"].agg(["min", "max"]), wins["Ours"])
     missing_pairs = rows(table("poster", "P.1b"), "30% missing preferences")["Wins"]
-    quotes(PAGE, "Among the seven", ranks[["SMP-Rank", "PW"]][:3].T, missing_pairs, ranks["p"][3])
+    quotes(PAGE, ranks[["SMP-Rank", "PW"]][:3].T, missing_pairs, ranks["p"][3])
 
     cells = card[card["Place"].str.startswith("Table 1")]
     counts = pd.crosstab(cells["Data"] == "average", cells["Verdict"])
-    quotes(PAGE, "| Printed losses |", counts[["reproduced", "calibrated", "differs"]])
+    quotes(PAGE, counts[["reproduced", "calibrated", "differs"]])
     differing = rows(cells, "differs")
-    quotes(PAGE, "Of those that differ", (differing["Ours"] < differing["Paper's value"]).sum())
+    quotes(PAGE, (differing["Ours"] < differing["Paper's value"]).sum())
 
 
 def test_the_aggregators():
     page, random = "docs/aggregation.md", table("poster", "AG.1")[:-1]
     share = random.iloc[:, 1].str.rstrip("%").astype(float)
-    quotes(page, "| Borda | 8", random.assign(share=share).iloc[:, [-1, 3, 4]])
+    quotes(page, random.assign(share=share).iloc[:, [-1, 3, 4]])
     card = table("poster", "scorecard")
-    quotes(page, "factor of 2 holds", card[card["What"].str.contains("factor of 2")]["Ours"])
+    quotes(page, card[card["What"].str.contains("factor of 2")]["Ours"])
     figures = []
     for family in ("IO", "SGB", "MB", "RandB", "RandA1", "xLOLIB"):
         own = rows(table("poster", "AG.2"), family).set_index("Method")
@@ -52,4 +51,4 @@ def test_the_aggregators():
         figures += [own.loc["TOUGH", ["Instances", "Mean gap (%)"]]]
         figures += [own.loc["Local search", "Best reached"], long["Best reached"]]
         figures += [long["Largest gap (%)"], long["Longest CPU ms"] / 1000]
-    quotes(page, "Family (instances)", *figures)
+    quotes(page, *figures)

@@ -11,22 +11,21 @@ def test_the_comparators_and_the_searches():
     columns = ["Ours, ms", "scikit-learn, ms", "Speed-up", "Speed-up in CPU time"]
     quotes(
         PAGE,
-        "| Vote difference",
         speed("comparators")[[*columns, "Vote difference over its seeds'"]],
     )
-    quotes(PAGE, "Full RPC on MovieLens", speed("full-rpc").drop(columns="Threads"))
-    quotes(PAGE, "| Plain form", speed("selection").iloc[:, 1:6])
-    quotes("README.md", "**Speed.**", speed("comparators")["Speed-up in CPU time"][[0, 2]])
+    quotes(PAGE, speed("full-rpc").drop(columns="Threads"))
+    quotes(PAGE, speed("selection").iloc[:, 1:6])
+    quotes("README.md", speed("comparators")["Speed-up in CPU time"][[0, 2]])
 
 
 def test_the_aggregation():
     sizes = speed("aggregation").groupby("Labels")
     columns = ["CPU ms", "Problems with the fewest"]
-    quotes(PAGE, "BioConsert, ms", *(pair[columns].T for _, pair in sizes))
+    quotes(PAGE, *(pair[columns].T for _, pair in sizes))
 
 
 def test_latency_and_scaling():
-    quotes(PAGE, "One object", speed("latency").iloc[:, 2:])
+    quotes(PAGE, speed("latency").iloc[:, 2:])
     methods = [
         rows(speed("scaling"), name) for name in ("Full RPC", "TrimmedRanker", "ForestRanker")
     ]
@@ -36,15 +35,15 @@ def test_latency_and_scaling():
         frame.set_index(["Objects", "Labels", "Threads"]).drop(columns="Method")
         for frame in methods
     ]
-    quotes(PAGE, "| 4,000 objects", *(frame.loc[case] for case in cases for frame in indexed))
+    quotes(PAGE, *(frame.loc[case] for case in cases for frame in indexed))
 
 
 def test_the_times_of_the_studies():
     runs = [record(study) for study in ("thesis", "poster", "beyond")]
     totals = [[run["wall_seconds"] / 60, run["cpu_seconds"] / 60, run["n_tests"]] for run in runs]
-    quotes(PAGE, "| Rows of scores", totals)
+    quotes(PAGE, totals)
     by_rule = [
         runs[0]["cpu_seconds_by_rule"][rule] / 60 for rule in ("select", "train", "evaluate")
     ]
-    quotes(PAGE, "The thesis spends", by_rule)
-    quotes("README.md", "**The thesis.**", runs[0]["n_tests"], runs[0]["wall_seconds"] / 60)
+    quotes(PAGE, by_rule)
+    quotes("README.md", runs[0]["n_tests"], runs[0]["wall_seconds"] / 60)

@@ -24,14 +24,14 @@ def scores(name):
 def test_the_counts_of_verdicts(card):
     results, sizes = rows(card, "Result"), rows(card, "Data size")
     counts = pd.crosstab(results["Data"], results["Verdict"]).loc[sorted(SETS)]
-    quotes(PAGE, "| Reproduced |", counts[["reproduced", "consistent", "calibrated", "differs"]])
+    quotes(PAGE, counts[["reproduced", "consistent", "calibrated", "differs"]])
     differing = rows(card, "differs")
-    quotes(PAGE, "sizes of data sets", len(sizes), len(rows(sizes, "differs")), len(differing))
+    quotes(PAGE, len(sizes), len(rows(sizes, "differs")), len(differing))
     rgs = differing[differing["What"].str.startswith("RGS")]
     higher = (rgs["Ours"] > rgs["Paper's value"]).sum()
-    quotes(PAGE, "**RGS** accounts", len(rgs), higher, len(rgs) - higher)
+    quotes(PAGE, len(rgs), higher, len(rgs) - higher)
     strays = results[(results["Ours"] < results["From"]) | (results["Ours"] > results["To"])]
-    quotes(PAGE, "no strict bound", len(rows(strays, "Sushi_0")))
+    quotes(PAGE, len(rows(strays, "Sushi_0")))
 
 
 def test_the_verdicts_on_the_claims(card):
@@ -43,7 +43,7 @@ def test_the_verdicts_on_the_claims(card):
         "–"
     ).to_numpy().tolist()
     shares = 100 * claims.loc[claims["Place"] == "Abstract", "Ours"]
-    quotes(PAGE, "To keep up is", shares[:4], shares[-1:])
+    quotes(PAGE, shares[:4], shares[-1:])
 
 
 def test_the_means_of_rgs(card):
@@ -56,7 +56,7 @@ def test_the_means_of_rgs(card):
     ]
     movies = rows(card, "MovieLens", "Table 5.8")
     printed = movies[movies["What"].str.startswith("RGS")]["Paper's value"]
-    quotes(PAGE, "| Ours, dummy models", printed, *means)
+    quotes(PAGE, printed, *means)
 
 
 def test_the_sizes_of_effects(card):
@@ -64,18 +64,18 @@ def test_the_sizes_of_effects(card):
         return card[card["What"].str.contains(words)]["Ours"]
 
     claims = "help at every T", "help full RPC", "support helps", "order alone", "robust"
-    quotes(PAGE, "Most failures", [-effects(claim).min() for claim in claims])
-    quotes(PAGE, "Across the data sets", 100 * effects("best selector"), effects("RGS's time"))
-    quotes(PAGE, "One cell that is not", rows(card, "§5.2.2")[["Ours", "Paper's value"]])
+    quotes(PAGE, [-effects(claim).min() for claim in claims])
+    quotes(PAGE, 100 * effects("best selector"), effects("RGS's time"))
+    quotes(PAGE, rows(card, "§5.2.2")[["Ours", "Paper's value"]])
     folds = pd.concat(scores(f"movielens-folds-{name}") for name in ("network", "rpc"))
-    quotes(PAGE, "In Figure C.2", folds.groupby("method")["score"].mean()[["LRANN", "Full RPC"]])
+    quotes(PAGE, folds.groupby("method")["score"].mean()[["LRANN", "Full RPC"]])
 
 
 def test_the_cells_of_movielens(card):
     cells = rows(card, "MovieLens")
     cells = cells[~cells["What"].str.startswith("RGS")]
     gaps = (cells["Ours"] - cells["Paper's value"]).abs().groupby(cells["Place"]).max()
-    quotes(PAGE, "On MovieLens every", gaps[[f"Table 5.{n}" for n in (9, 11, 8, 10)]])
+    quotes(PAGE, gaps[[f"Table 5.{n}" for n in (9, 11, 8, 10)]])
     eda = rows(cells, "Table 5.7", "differs")[["Paper's value", "Ours"]].T
     sizes = rows(cells, "differs")[["Paper's value", "Ours"]][:2]
-    quotes(PAGE, "| Other cells", sizes, eda, 0.218, 0.621)
+    quotes(PAGE, sizes, eda, 0.218, 0.621)

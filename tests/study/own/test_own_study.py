@@ -178,7 +178,7 @@ def test_rows_without_an_id_are_not_one_group():
 
 def test_regret_is_in_the_files_own_unit_and_needs_its_scores():
     # The mean order puts a first, which on every fourth row takes 6 s longer than the best.
-    times = [[1.5, 4.5, 9.5], [1.5, 4.5, 9.5], [1.5, 4.5, 9.5], [7.5, 1.5, 9.5]] * 6
+    times = ([[1.25, 4.7, 9.1]] * 3 + [[7.25, 1.25, 9.1]]) * 6
     table = pd.DataFrame(times, columns=list("abc")).assign(x=0, part=np.repeat([1, 2], 12))
     table.to_csv("times.csv", index=False)
     timed = {"file": "times.csv", "labels": "a:c", "best": "low", "folds": "part"}
