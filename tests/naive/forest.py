@@ -24,7 +24,5 @@ def ridge(terms, targets, weights, penalty, new):
     return np.r_[new, 1] @ np.linalg.lstsq(design, wanted)[0]
 
 
-def margins(rows, weights, places, say, panel):
-    votes = weights * say[rows]
-    signs = np.sign(places[rows][:, :, None].astype(int) - places[rows][:, None, panel])
-    return np.tensordot(votes, signs, 1) / max(votes.sum(), np.abs(votes).sum() / 20)
+def margins(voters, places, panel):
+    return np.tensordot(voters, np.sign(places[:, :, None].astype(int) - places[:, None, panel]), 1)

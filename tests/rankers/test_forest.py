@@ -86,7 +86,7 @@ def test_more_features_than_the_linear_part_takes():
 
 def test_too_little_memory_is_refused_before_the_work(monkeypatch):
     monkeypatch.setattr(checks, "available_memory", lambda: 1000)
-    with pytest.raises(MemoryError, match="150 trees on 700 objects and 3 labels"):
+    with pytest.raises(MemoryError, match="200 trees on 700 objects and 3 labels"):
         ForestRanker().fit(X, scores_to_ranks(X))
 
 

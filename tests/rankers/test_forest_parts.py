@@ -2,12 +2,13 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import sparse
 
 from naive import forest as naive
 from trimrank.rankers.forests import _kernels
+from trimrank.rankers.forests._count import count_votes
 from trimrank.rankers.forests._features import Shapes
 from trimrank.rankers.forests._ridge import _leave_one_out
-from trimrank.rankers.forests._votes import count_votes
 
 seeds = st.integers(0, 10**6)
 
@@ -61,10 +62,8 @@ def test_the_ridge_leaves_one_out_without_a_trace_of_it_in_the_mean(seed, width)
 def test_votes_are_those_of_the_plain_form(seed, n_voters):
     rng = np.random.default_rng(seed)
     places, panel = rng.integers(-3, 4, (100, 7)).astype(np.int16) * 10_000, rng.permutation(7)[:4]
-    say, rows = rng.uniform(0.5, 4, 100).astype("f4"), rng.permutation(100)[:n_voters].astype("i4")
-    weights, found = rng.uniform(-0.3, 1, n_voters).astype("f4"), np.ones((2, 7, 4))
-    count_votes(np.array([0, 0, n_voters]), rows, weights, places, say, panel, found)
-    np.testing.assert_allclose(
-        found[1], naive.margins(rows, weights, places, say, panel), atol=2e-3
-    )
-    assert not found[0].any()
+    voters = np.zeros((3, 100), np.float32)
+    voters[1, rng.permutation(100)[:n_voters]] = rng.uniform(-0.3, 1, n_voters) / n_voters
+    voters[2, :5] = 0.2
+    found = count_votes(sparse.csr_array(voters), places, panel)
+    np.testing.assert_allclose(found, naive.margins(voters, places, panel), atol=2e-4)

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy import sparse
 
 from naive import beyond
 from naive.draws import uniforms
@@ -40,9 +39,7 @@ def test_trees_and_their_means_are_those_of_the_plain_form(seed, n_rows, n_candi
     for size in (12, 2):
         wanted = [np.mean([beyond.leaf_mean(t, x, values, size) for t in plain], 0) for x in new]
         np.testing.assert_allclose(leaves.descend(size).means(values), wanted, atol=1e-5)
-        indptr, members, weights = leaves.neighbors(n_rows)
-        near = sparse.csr_array((weights, members, indptr), shape=(8, n_rows))
-        np.testing.assert_allclose(near @ values, wanted, atol=1e-5)
+        np.testing.assert_allclose(leaves.neighbors(n_rows) @ values, wanted, atol=1e-5)
     rows = np.arange(n_rows)[:30]
     for row, found in zip(rows, out_of_bag_means(forest, X, values, rows, 2), strict=True):
         unseen = [beyond.leaf_mean(t, X[row], values, 2) for t in plain if row not in t["rows"]]

@@ -106,10 +106,12 @@ def ridge_step(
     return coefficients, noise * inverse, better
 
 
-def fit_factors(Y: Rankings, residuals: np.ndarray, seed: int) -> Factors:
+def fit_factors(
+    Y: Rankings, residuals: np.ndarray, seed: int, dimensions: tuple[int, ...] = DIMENSIONS
+) -> Factors:
     """Fit to `residuals`, one per entry of `Y`, centred within each object."""
-    factors = _fit(Y, residuals, DIMENSIONS[0], seed)
-    for tried, wider in pairwise(DIMENSIONS):
+    factors = _fit(Y, residuals, dimensions[0], seed)
+    for tried, wider in pairwise(dimensions):
         variances = factors.embedding.var(axis=0)
         all_used = len(variances) == tried and variances.min() >= STILL_STRONG * variances.mean()
         if not all_used or (len(residuals) + wider * sum(Y.shape)) * wider**2 > MAX_WORK:

@@ -4,22 +4,13 @@ A walk is a chain of loads that wait for each other, so many walks are kept in f
 step in turn, and those that have arrived drop out.
 """
 
-from typing import NamedTuple
-
 import numpy as np
+from scipy import sparse
 
 from trimrank._core.jit import kernel
 from trimrank.trees._label_forest import LabelForest
 
 IN_FLIGHT = 512
-
-
-class Neighbors(NamedTuple):
-    """Object `i` gives `weights[indptr[i]:indptr[i + 1]]` to the training `rows` beside them."""
-
-    indptr: np.ndarray  # int64
-    rows: np.ndarray  # int32
-    weights: np.ndarray  # float32
 
 
 class Leaves:
@@ -55,10 +46,11 @@ class Leaves:
         _add_means(link, rows, roots, self.nodes, values, totals)
         return totals / self.n_trees[:, None]
 
-    def neighbors(self, n_rows: int) -> Neighbors:
+    def neighbors(self, n_rows: int) -> sparse.csr_array:
         """The weights that `means` gives to the `n_rows` training rows."""
         _, _, link, rows, roots = self.forest
-        return Neighbors(*_neighbors(link, rows, roots, self.nodes, self.n_trees, n_rows))
+        found = _neighbors(link, rows, roots, self.nodes, self.n_trees, n_rows)
+        return sparse.csr_array(found, shape=(len(self.X), n_rows))
 
 
 def out_of_bag_means(
@@ -172,4 +164,4 @@ def _neighbors(
                     after[member] = end
                 weights[after[member] - 1] += share
         indptr[row + 1] = end
-    return indptr, members[:end], weights[:end]
+    return weights[:end], members[:end], indptr

@@ -2,7 +2,7 @@
 
 Trees and kernels see them evened out towards their quantiles, so that neither units nor tails
 matter. The linear model sees the values themselves, or quantiles in place of those with heavy tails.
-Either way, a new value beyond the training range counts as the end of that range.
+Either way, a new value far beyond the training range counts as one just beyond it.
 """
 
 from typing import NamedTuple
@@ -14,6 +14,8 @@ from trimrank._core.jit import kernel
 from trimrank._core.stored import Array, Maybe, Part, Sizes, stored
 
 N_KNOTS = 257
+# How far a new value may lie outside the training range, as a share of that range.
+REACH = 0.25
 # A normal feature has a kurtosis of 3, and an exponential one 9.
 HEAVY_KURTOSIS = 6.0
 # The linear model reduces wider data to this many principal components.
@@ -84,7 +86,7 @@ class Shapes(NamedTuple):
     """What the training rows say of each feature, at some of its values: the knots."""
 
     knots: np.ndarray  # (d, k), ascending
-    plain: np.ndarray  # (d, k): the knots, from 0 to 1
+    plain: np.ndarray  # (d, k): the knots, with the training range from 0 to 1
     quantiles: np.ndarray  # (d, k): the share of rows below each, with half of those that equal it
     heavy: np.ndarray  # bool (d, 1): whether the tails are heavy
 
@@ -102,11 +104,18 @@ class Shapes(NamedTuple):
             # Every map of two values is a line.
             many = np.count_nonzero(np.diff(unit)) > 1
             heavy[f] = many and (squares**2).mean() > HEAVY_KURTOSIS * squares.mean() ** 2
+        # A knot more at each end lets a trend go on a little.
+        beyond = REACH * np.array([-1, 1])
+        knots, plain, quantiles = (
+            np.pad(each, ((0, 0), (1, 1)), "edge") for each in (knots, plain, quantiles)
+        )
+        for line in knots, plain:
+            line[:, [0, -1]] += np.ptp(line, axis=1, keepdims=True) * beyond
         return cls(knots, plain, quantiles / (2 * len(X)), heavy)
 
     def evened(self) -> FeatureMap:
         """For trees and kernels: quantiles, but a feature with light tails keeps half of its gaps."""
-        spread = self.quantiles.std(axis=1) / np.maximum(self.plain.std(axis=1), 1e-12)
+        spread = self.quantiles[:, 1:-1].std(axis=1) / (self.plain[:, 1:-1].std(axis=1) + 1e-12)
         halfway = (self.quantiles + self.plain * spread[:, None]) / 2
         return FeatureMap(self.knots, np.where(self.heavy, self.quantiles, halfway))
 

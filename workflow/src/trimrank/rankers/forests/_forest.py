@@ -64,7 +64,7 @@ class ForestRanker(ConfidentRanker):
 
     def __init__(
         self,
-        n_estimators: int = 150,
+        n_estimators: int = 200,
         *,
         linear: bool = True,
         ties: bool = False,

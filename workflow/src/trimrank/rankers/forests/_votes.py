@@ -6,18 +6,18 @@ rankings are stored, and each label meets a panel of at most `PANEL` others, so 
 are linear in the labels.
 """
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 from sklearn.utils.extmath import randomized_svd
 
-from trimrank._core.jit import inlined, kernel
 from trimrank._core.stored import Array, Part, Sizes, require, stored
 from trimrank.rankers._factors import fit_factors
 from trimrank.rankers._least_squares import centre, centred_ranks, residual_ranks
 from trimrank.rankers.baselines._hodge import hodge_scores
 from trimrank.rankers.confidence import HeldOut
+from trimrank.rankers.forests._count import count_votes
 from trimrank.rankers.forests._features import Scaling
 from trimrank.rankers.forests._kernels import N_KERNELS, Kernels, fit_ridges
 from trimrank.rankers.forests._oblique import Growth, ObliqueForest
@@ -26,19 +26,22 @@ from trimrank.rankers.forests._shares import best_shares
 from trimrank.rankings._convert import as_rankings
 from trimrank.rankings._preferences import Preferences
 from trimrank.rankings._rankings import Rankings
-from trimrank.trees._leaves import Leaves, Neighbors
+from trimrank.trees._leaves import Leaves
 
 PANEL = 32
 NODE_SIZES = (18, 2)
 # How quickly a lead in the ridge becomes a sure win.
 STEEPNESS = (2.0, 8.0)
-# The shares of the node sizes, the kernels and the ridge when the rows are too few to tell.
-USUAL_SHARES = np.array([0, 0.4, 0.2, 0.2, 0.2, 0, 0])
+# The shares of the node sizes, the kernels and the ridge when the rows are too few to tell,
+# and how many held-out rows that habit is worth.
+USUAL_SHARES, USUAL_ROWS = np.array([0, 0.4, 0.2, 0.2, 0.2, 0, 0]), 3
+# The ridge takes part if it cuts the held-out errors to this share.
+RIDGE_MUST_GAIN = 0.95
 _KERNELS = slice(len(NODE_SIZES), len(NODE_SIZES) + N_KERNELS)
 # A margin of this size is half a win.
 HALF_WIN = 0.15
 N_CANDIDATES = 40
-N_COMPONENTS = 24
+N_COMPONENTS, N_FACTORS = 24, 12
 TUNING_ROWS, TUNING_LABELS, TUNING_PANEL = 1500, 64, 12
 
 
@@ -70,33 +73,38 @@ class Votes(NamedTuple):
         leaves, weights = self.forest.leaves(evened), self.kernels.predict(evened)
         return self._count_wins(leaves, weights, self.ridge.predict(X))
 
-    def _count_wins(self, leaves: Leaves, weights: np.ndarray, linear: np.ndarray) -> np.ndarray:
-        margins = sum(self._margins(leaves, weights, linear, self.shares))
-        return np.round((margins / (np.abs(margins) + HALF_WIN)).sum(axis=2), 9)
+    def _count_wins(self, leaves: Leaves, near: np.ndarray, linear: np.ndarray) -> np.ndarray:
+        margins = self._margins(leaves, near, linear, self.shares)
+        return np.round((margins / (np.abs(margins) + HALF_WIN)).sum(axis=2, dtype=np.float64), 9)
 
     def _margins(
-        self, leaves: Leaves, weights: np.ndarray, linear: np.ndarray, shares: np.ndarray
-    ) -> Iterator[np.ndarray]:
-        """Terms of the margins, of shape (n, N, panel)."""
-        yield np.zeros((*linear.shape, len(self.panel)))
+        self, leaves: Leaves, near: np.ndarray, linear: np.ndarray, shares: np.ndarray
+    ) -> np.ndarray:
+        """Of shape (n, N, panel). `near` holds each kernel's weights, `linear` the ridge's scores."""
+        voters = sparse.csr_array((len(linear), len(self.places)), dtype=np.float32)
         for size, share in zip(NODE_SIZES, shares, strict=False):
             if share:
-                yield share * self._vote(leaves.descend(size).neighbors(len(self.places)))
+                voters += self._weighed(leaves.descend(size).neighbors(len(self.places)), share)
         if share := shares[_KERNELS].sum():
-            mixed = sum(s * w for s, w in zip(shares[_KERNELS] / share, weights, strict=True))
-            indptr = np.arange(len(linear) + 1) * len(self.landmarks)
-            rows = np.tile(self.landmarks, len(linear))
-            yield share * self._vote(Neighbors(indptr, rows, np.float32(mixed).ravel()))
+            mixed = sum(s * w for s, w in zip(shares[_KERNELS] / share, near, strict=True))
+            rows, starts = np.tile(self.landmarks, len(linear)), np.arange(len(linear) + 1)
+            entries = np.ravel(mixed), rows, starts * len(self.landmarks)
+            voters += self._weighed(sparse.csr_array(entries, shape=voters.shape), share)
+        margins = count_votes(voters, self.places, self.panel)
         for steepness, share in zip(STEEPNESS, shares[_KERNELS.stop :], strict=True):
             if share:
                 lead = linear[:, :, None] - linear[:, None, self.panel]
-                yield share * np.tanh(steepness * lead)
-
-    def _vote(self, neighbors: Neighbors) -> np.ndarray:
-        shape = len(neighbors.indptr) - 1, self.places.shape[1], len(self.panel)
-        margins = np.zeros(shape)
-        count_votes(*neighbors, self.places, self.say, self.panel, margins)
+                margins += share * np.tanh(steepness * lead)
         return margins
+
+    def _weighed(self, voters: sparse.csr_array, share: float) -> sparse.csr_array:
+        """Each voter's weight times its say, so that an object's voters add up to `share`."""
+        objects = np.repeat(np.arange(voters.shape[0]), np.diff(voters.indptr))
+        votes = voters.data * self.say[voters.indices]
+        # Negative weights could bring a total near 0.
+        totals = np.maximum(np.bincount(objects, votes), np.bincount(objects, np.abs(votes)) / 20)
+        voters.data = (share * votes / np.maximum(totals, 1e-30)[objects]).astype(np.float32)
+        return voters
 
     def _check_stored(self, sizes: Sizes) -> None:
         require(0 < sizes["panel"] <= PANEL, "has a panel of the wrong size")
@@ -139,23 +147,42 @@ def fit_votes(
         panel=np.arange(min(TUNING_PANEL, len(labels))),
     )
     leaves, near = forest.leaves(evened[rows], rows), ridges.held_out(evened, rows)
-    used = np.arange(len(USUAL_SHARES) if ridge.scaling.varies else _KERNELS.stop)
     parts = [
-        sum(few._margins(leaves, near, held_out[rows][:, labels], alone))
-        for alone in np.eye(len(USUAL_SHARES))[used]
+        few._margins(leaves, near, held_out[rows][:, labels], alone)
+        for alone in np.eye(len(USUAL_SHARES))
     ]
     truth = np.where(known[rows][:, labels], few.places[rows], np.nan)
     outcomes = np.nan_to_num(np.sign(truth[:, :, None] - truth[:, None, few.panel]))
     counts = np.abs(outcomes) * (weights / ordered)[rows, None, None]
-    shares, pull = np.zeros(len(USUAL_SHARES)), (counts.sum() + 1) / len(rows)
-    shares[used] = best_shares(np.stack(parts, axis=3), outcomes, counts, USUAL_SHARES[used], pull)
-    votes = votes._replace(shares=shares if shares.any() else USUAL_SHARES)
+    votes = votes._replace(
+        shares=_choose_shares(np.stack(parts, axis=3), outcomes, counts, ridge.scaling.varies)
+    )
 
     def held_out_scores(rows: np.ndarray) -> np.ndarray:
         leaves = forest.leaves(evened[rows], rows)
         return votes._count_wins(leaves, ridges.held_out(evened, rows), held_out[rows])
 
     return votes, held_out_scores
+
+
+def _choose_shares(
+    parts: np.ndarray, outcomes: np.ndarray, counts: np.ndarray, linear: bool
+) -> np.ndarray:
+    """From held-out margins of shape (rows, labels, panel, parts), and what each outcome counts."""
+
+    def attempt(n_parts: int) -> tuple[float, np.ndarray]:
+        shares, pull = np.zeros(len(USUAL_SHARES)), USUAL_ROWS * (counts.sum() + 1) / len(counts)
+        shares[:n_parts] = best_shares(
+            parts[..., :n_parts], outcomes, counts, USUAL_SHARES[:n_parts], pull
+        )
+        return counts[(parts @ shares) * outcomes <= 0].sum(), shares
+
+    errors, shares = attempt(_KERNELS.stop)
+    if linear:
+        # Least squares likes the ridge for being bold, even where it orders no pair better.
+        fewer, with_ridge = attempt(len(USUAL_SHARES))
+        shares = with_ridge if fewer < RIDGE_MUST_GAIN * errors else shares
+    return shares if shares.any() else USUAL_SHARES
 
 
 def _completed(Y: Rankings, seed: int) -> tuple[np.ndarray, np.ndarray]:
@@ -165,7 +192,7 @@ def _completed(Y: Rankings, seed: int) -> tuple[np.ndarray, np.ndarray]:
     known[cells] = True
     if not known.all():
         prior = hodge_scores(Y)
-        factors = fit_factors(Y, residual_ranks(Y, prior), seed)
+        factors = fit_factors(Y, residual_ranks(Y, prior), seed, (N_FACTORS,))
         merits[:] = prior + factors.positions @ factors.loadings.T
         # Ranks say nothing of the level of the labels that a row happens to rank.
         ranks += merits[cells] - centre(Y, merits[cells])
@@ -178,48 +205,3 @@ def _ordered_share(Y: Rankings) -> np.ndarray:
     width = 2 * Y.n_labels + 1
     ties, sizes = np.unique(Y.objects * width + (2 * Y.ranks).astype(int), return_counts=True)
     return 1 - np.bincount(ties // width, sizes * (sizes - 1.0)) / (Y.lengths * (Y.lengths - 1.0))
-
-
-@kernel
-def count_votes(
-    indptr: np.ndarray,
-    rows: np.ndarray,
-    weights: np.ndarray,
-    places: np.ndarray,
-    say: np.ndarray,
-    panel: np.ndarray,
-    margins: np.ndarray,
-) -> None:
-    """Write each object's margins (N, panel). Votes are whole numbers, whose sums vectorise."""
-    longest = 0
-    for at in range(len(margins)):
-        longest = max(longest, indptr[at + 1] - indptr[at])
-    votes, ballots = np.empty(longest, np.int16), np.empty((places.shape[1], longest), np.int16)
-    for at in range(len(margins)):
-        start, length = indptr[at], indptr[at + 1] - indptr[at]
-        total, size, largest = 0.0, 1e-30, 1e-30
-        for entry in range(start, start + length):
-            weight = weights[entry] * say[rows[entry]]
-            total, size, largest = total + weight, size + abs(weight), max(largest, abs(weight))
-        unit = max(largest / 32_000, size / 2**30)
-        for voter in range(length):
-            row = rows[start + voter]
-            votes[voter] = np.rint(weights[start + voter] * say[row] / unit)
-            for label in range(len(ballots)):
-                ballots[label, voter] = places[row, label]
-        # Negative weights could bring the total near 0.
-        scale = unit / max(total, size / 20)
-        for label in range(len(ballots)):
-            for seat in range(len(panel)):
-                margins[at, label, seat] = scale * _net(
-                    votes[:length], ballots[label], ballots[panel[seat]]
-                )
-
-
-@inlined
-def _net(votes: np.ndarray, own: np.ndarray, other: np.ndarray) -> np.int32:
-    net = np.int32(0)
-    for voter in range(len(votes)):
-        sign = np.int16(np.int16(own[voter] > other[voter]) - np.int16(own[voter] < other[voter]))
-        net = np.int32(net + np.int32(np.int32(votes[voter]) * np.int32(sign)))
-    return net
