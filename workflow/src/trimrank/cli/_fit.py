@@ -12,6 +12,7 @@ import yaml
 import trimrank
 from trimrank._core.errors import InputError
 from trimrank.cli._arguments import DATA_HELP, add_common, add_seed, whole
+from trimrank.cli._confidence import ties_hint
 from trimrank.cli._console import check_output, given_options, read_data, tell, ticking
 from trimrank.io._limits import counted, listed
 from trimrank.io._reading import Feature
@@ -75,6 +76,8 @@ def run(arguments: Namespace) -> None:
     if isinstance(Y, Preferences) and not ranker._takes_preferences:
         tell(arguments, f"{type(ranker).__name__} needs ranks: labels go by their share of wins.")
         Y = Y.to_rankings()
+    if hint := ties_hint(ranker, Y):
+        tell(arguments, hint)
     tell(arguments, f"Fitting {' '.join(repr(ranker).split())}")
     start = time.monotonic()
     with ticking(arguments, "Fitting"):

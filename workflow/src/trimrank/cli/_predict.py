@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from trimrank.cli._arguments import add_common, add_output, whole
+from trimrank.cli._confidence import add_confidence_arguments, with_confidence
 from trimrank.cli._console import (
     check_output,
     given_options,
@@ -31,6 +32,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "-k", "--top", metavar="K", type=whole(1), help="write the best K labels, not all ranks"
     )
+    add_confidence_arguments(parser)
     add_output(parser)
     add_common(parser, cores=True, reading=("id", *FILE_OPTIONS))
 
@@ -51,6 +53,7 @@ def _predictions(arguments: Namespace, model: Any, X: pd.DataFrame) -> Iterator[
             block.columns = [f"top{k + 1}" for k in range(block.shape[1])]
         else:
             block = pd.DataFrame(model.predict(X.iloc[rows]), columns=list(map(str, model.labels_)))
+        block = with_confidence(block, arguments, model, X.iloc[rows])
         if X.index.name is not None:
             name = str(X.index.name)
             while name in block:

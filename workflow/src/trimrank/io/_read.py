@@ -14,6 +14,7 @@ from trimrank.io._limits import DataError, counted, listed
 from trimrank.io._options import ReadOptions
 from trimrank.io._reading import Reading
 from trimrank.io._recognise import recognise, unpack
+from trimrank.io._roles import find_shared_id
 from trimrank.io._summary import note_alike_labels, summarise
 from trimrank.io.cells._table import Table
 from trimrank.io.formats import Hints, open_table
@@ -125,9 +126,12 @@ def open_side(table: Table, options: ReadOptions, hints: Hints) -> Table | None:
     header_row = 0 if options.header_row == 0 else None
     own = replace(options, sheet=options.features_sheet, delimiter=None, header_row=header_row)
     may_lack_header = table.joins_by_position or not table.dialect.header_rows
-    return open_filled(
+    side = open_filled(
         options.features or table.source, own, hints._replace(may_lack_header=may_lack_header)
     )
+    if (shared := find_shared_id(table, side)) is not None:
+        table.implied.setdefault("id", shared)
+    return side
 
 
 def assemble(

@@ -77,7 +77,7 @@ def recognise_rankings(
     weight = (
         table.select(options.weight, "--weight")[0] if options.weight else find_count(table, others)
     )
-    taken = {*no_rankings, weight, *table.select_present(options.id)}
+    taken = {*no_rankings, weight, *table.select_present(options.id or table.implied.get("id"))}
     taken |= {k for k in table.called("id|") if len(table.names) > 1}
     free = [k for k in range(len(table.names)) if k not in taken]
     layout, columns = choose_layout(table, free, options)

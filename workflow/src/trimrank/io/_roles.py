@@ -29,8 +29,8 @@ _TOOLS = {
     ),
     "SurveyMonkey": ("collectorid", r"firstname|lastname|customdata\d*"),
     "Microsoft Forms": (
-        "completiontime",
-        "name|lastmodifiedtime|totalpoints|quizfeedback|language",
+        "lastmodifiedtime|quizfeedback",
+        "completiontime|name|totalpoints|language",
     ),
     "LimeSurvey": (
         "lastpage|startlanguage|submitdate|datesubmitted",
@@ -99,8 +99,13 @@ def find_bookkeeping(table: Table) -> list[int]:
     ]
     found = [k for k in found if _all_differ(table, k)]
     for telltale, ordinary in _TOOLS.values():
-        if any(_is_no_amount(table, k) for k in table.called(telltale)):
+        if table.called(telltale):
             found += table.called(f"{telltale}|{ordinary}|{_ANY_SURVEY}")
+    # A completion time may also be a measurement.
+    if any(
+        _holds_times(table, k) or table.called("starttime") for k in table.called("completiontime")
+    ):
+        found += table.called("|".join([*_TOOLS["Microsoft Forms"], _ANY_SURVEY]))
     # Google Forms begins with a time. Microsoft Forms, in any language, with an id, two times and a mail.
     if stamps := [k for k in table.called(_TIMESTAMP) if k < 2 or found or _holds_times(table, k)]:
         found += stamps + table.called("email(address)?|emailadresse|username|progress")
@@ -114,11 +119,16 @@ def find_bookkeeping(table: Table) -> list[int]:
     return sorted(set(found))
 
 
-def _is_no_amount(table: Table, column: int) -> bool:
-    """A completion time in seconds is a measurement, and shows no survey tool."""
-    return (
-        table.plain_names[column] != "completiontime" or not scan_numbers(table, column).are_numbers
-    )
+def find_shared_id(table: Table, side: Table) -> str | None:
+    """A column of both tables that has a different name in each row of the features."""
+    for k, name in enumerate(side.names[:20]):
+        if (
+            side.dialect.header_rows
+            and (own := table.find(name)) is not None
+            and _all_differ(side, k)
+        ):
+            return table.names[own]
+    return None
 
 
 def _holds_times(table: Table, column: int) -> bool:

@@ -1,7 +1,5 @@
 """Telling the user how a file was read."""
 
-import unicodedata
-
 import numpy as np
 
 from trimrank.io._apply import Objects
@@ -66,7 +64,7 @@ def note_alike_labels(table: Table, names: tuple[str, ...]) -> None:
     """Two spellings of one label would split its evidence."""
     spellings: dict[str, str] = {}
     for name in names:
-        earlier = spellings.setdefault(plain_name(unicodedata.normalize("NFKC", name)), name)
+        earlier = spellings.setdefault(plain_name(name), name)
         if earlier != name:
             table.remark(f"{listed([earlier, name])} are spelled alike, but read as two labels.")
             return

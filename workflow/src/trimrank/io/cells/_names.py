@@ -10,12 +10,12 @@ SPACES = " \t\r\n\xa0\u2009\u202f\u200b\u3000\ufeff"
 # The apostrophe with which a CSV file, ours included, keeps text from being run as a formula.
 GUARD = r"^'([=+\-@])"
 # A sentence before a bracket, a dash or a colon: "Rank these [", "Rank these - ", "Q1[".
-_QUESTION = re.compile(r".*\[|.* [-–] |[^{(]*[:?] |[^{(]* [^{(]*-", re.DOTALL)
+_QUESTION = re.compile(r".*\[|.* - |[^{(]*[:?] |[^{(]* [^{(]*-", re.DOTALL)
 
 
 def plain_name(name: str) -> str:
     """A column's name without case and word breaks."""
-    return re.sub(r"[\s_.\-]+", "", name.casefold())
+    return re.sub(r"[\s_.\-]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def words(name: str) -> list[str]:
@@ -54,7 +54,8 @@ def without_question(names: Sequence[str]) -> list[str]:
     >>> without_question(["Rank these [Cocoa]", "Rank these [Coffee]"])
     ['Cocoa', 'Coffee']
     """
-    shared = takewhile(lambda both: both[0] == both[1], zip(min(names), max(names), strict=False))
+    alike = [name.replace("–", "-") for name in names]
+    shared = takewhile(lambda both: both[0] == both[1], zip(min(alike), max(alike), strict=False))
     question = _QUESTION.match("".join(letter for letter, _ in shared))
     if question is None or len(names) < 2:
         return list(names)

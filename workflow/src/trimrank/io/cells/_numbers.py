@@ -24,6 +24,7 @@ _STYLES = {
     )
     for mark, point, group in [("point", r"\.", ","), ("comma", ",", r"\.")]
 }
+_LONGEST_NUMBER = 60
 _MISSING = pa.array(sorted(MISSING))
 
 
@@ -84,7 +85,9 @@ def scan_numbers(table: Table, column: int) -> Numbers:
     values = np.full(len(table), np.nan) if cells.numbers is None else cells.numbers.copy()
     rows = np.flatnonzero(table.filled(column) & np.isnan(values))
     numbers = Numbers(values, np.zeros(len(table), bool), cells.unit)
-    if len(rows):
+    is_long = pc.binary_length(cells.text).to_numpy()[rows] > _LONGEST_NUMBER
+    numbers.is_text[rows[is_long]] = True
+    if len(rows := rows[~is_long]):
         text = cells.text if len(rows) == len(table) else cells.text.take(rows)
         numbers = _scan_text(numbers, rows, text)
     too_large = np.abs(values) > LARGEST

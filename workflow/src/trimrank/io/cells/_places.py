@@ -39,6 +39,8 @@ _FAILED = re.compile(
     r"|mc|cut|lapped|not classified|did not (finish|start|qualify)|[rdwfne]"
     r"|time ?out|mem ?out|crash(ed)?|failed|\+?inf(inity)?"
 )
+# More different texts than this are no places, and would take long to try.
+_MOST_WORDS = 2000
 
 
 class Places(NamedTuple):
@@ -112,10 +114,9 @@ def scan_places(table: Table, column: int) -> Places:
     """Numbers, and the places that are given in words."""
     scan = scan_numbers(table, column)
     rows = np.flatnonzero(scan.is_text)
-    if len(rows):
+    if len(rows) and len(table.text(column).take(rows[:5000]).unique()) <= _MOST_WORDS:
         words = table.text(column).take(rows).dictionary_encode()
-        # So many different texts are no places, and would take long to try.
-        if len(words.dictionary) <= 2000:
+        if len(words.dictionary) <= _MOST_WORDS:
             values = scan.values.copy()
             places = np.array([place_in_cell(text) for text in words.dictionary.to_pylist()], float)
             values[rows] = places[words.indices.to_numpy()]

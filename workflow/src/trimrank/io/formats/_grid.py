@@ -1,8 +1,9 @@
 """From rows of cells, as text files and workbooks have them, to columns under a header."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import chain, islice
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +14,7 @@ from trimrank.io._reading import Dialect
 from trimrank.io.cells._table import Cells, Table, trimmed
 from trimrank.io.formats._header import Hints, find_header, is_comment, is_ratings_row
 
-_CELLS_AT_A_TIME = 100_000
+_CELLS_AT_A_TIME = 20_000
 
 
 class Number(str):
@@ -70,53 +71,74 @@ def _gather(
     rows: Iterator[list[str]], width: int, skipped: int, source: str, is_typed: bool
 ) -> tuple[list[Cells], np.ndarray, list[int]]:
     """The columns, a block at a time; the rows' numbers; and the numbers of those that end early."""
-    texts, values, percents = [pa.array([], pa.string())], [np.empty(0)], np.zeros(width, bool)
-    short, blank, comments, count = list[int](), list[int](), list[int](), 0
-    while block := list(islice(rows, max(_CELLS_AT_A_TIME // width, 1))):
-        for k in [k for k, row in enumerate(block) if len(row) != width or row[0][:1] == "#"]:
-            row, number = block[k], skipped + count + k + 1
-            if is_comment(row) and width > 2:
-                comments.append(number)
-                row = []
-            elif "".join(row[width:]).strip():
-                raise DataError(
-                    f"{source}, row {number}: there are more cells than the "
-                    f"header's {width}. Quote text that holds the delimiter, name every column, "
-                    "or say how the file is laid out with --delimiter and --header-row."
-                )
-            elif len(row) < width:
-                (short if "".join(row).strip() else blank).append(number)
-            block[k] = row[:width] + [""] * (width - len(row))
+    blocks, odd, count = [], defaultdict(list), 0
+    height = min(max(_CELLS_AT_A_TIME // width, 200), max(50 * _CELLS_AT_A_TIME // width, 1))
+    while block := list(islice(rows, height)):
+        for k in [
+            k for k, row in enumerate(block) if len(row) != width or row[0][:1] in ("#", "`")
+        ]:
+            number = skipped + count + k + 1
+            block[k], oddity = _fitted(block[k], width, f"{source}, row {number}")
+            odd[oddity].append(number)
         count += len(block)
         check_limit(source, "rows", count)
         check_limit(source, "cells", count * width)
-        cells = list(chain.from_iterable(block))
-        texts.append(trimmed(pa.array(cells, pa.string())))
-        if is_typed:
-            values.append(np.array([getattr(cell, "value", np.nan) for cell in cells], float))
-            percents |= np.reshape(
-                [getattr(x, "is_percent", False) for x in cells], (-1, width)
-            ).any(0)
-        if len(texts) % 100 == 0:
-            check_memory(2 * sum(t.nbytes for t in texts), f"Reading {source}", "Use a part of it.")
+        blocks.append(_Block.of(block, is_typed))
+        if len(blocks) % 200 == 0:
+            check_memory(
+                sum(b.text.nbytes for b in blocks), f"Reading {source}", "Use a part of it."
+            )
+    if not blocks:
+        raise DataError(f"{source}: there are no rows under the header.")
 
     numbers = np.arange(count) + skipped + 1
-    is_row = ~np.isin(numbers, blank + comments)
+    is_row = ~np.isin(numbers, odd["blank"] + odd["comment"])
     # In a sheet or a single column, an empty line between others is a row without values.
     if is_typed or width == 1:
-        is_row = ~np.isin(numbers, comments) & (numbers <= numbers[is_row].max(initial=0))
-    text, typed, starts = (
-        pa.concat_arrays(texts),
-        np.concatenate(values),
-        np.flatnonzero(is_row) * width,
-    )
-    del texts
-    columns = [
-        Cells(
-            text.take(starts + k),
-            typed[starts + k] if is_typed else None,
-            unit="%" * percents[k].item(),
+        is_row = ~np.isin(numbers, odd["comment"]) & (numbers <= numbers[is_row].max(initial=0))
+    columns = [_column(blocks, k) for k in range(width)]
+    if not is_row.all():
+        columns = [cells.take(np.flatnonzero(is_row)) for cells in columns]
+    return columns, numbers[is_row], odd["short"]
+
+
+def _fitted(row: list[str], width: int, place: str) -> tuple[list[str], str]:
+    """The row at the header's width, and what was odd about it."""
+    if is_comment(row) and (width > 2 or row[0][0] == "`"):
+        return [""] * width, "comment"
+    if "".join(row[width:]).strip():
+        raise DataError(
+            f"{place}: there are more cells than the header's {width}. Quote text that holds the "
+            "delimiter, name every column, or say how the file is laid out with --delimiter and "
+            "--header-row."
         )
-        for k in range(width)
-    ]
-    return columns, numbers[is_row], short
+    oddity = "" if len(row) >= width else "short" if "".join(row).strip() else "blank"
+    return row[:width] + [""] * (width - len(row)), oddity
+
+
+class _Block(NamedTuple):
+    """Some rows, stored column after column."""
+
+    height: int
+    text: pa.Array
+    numbers: np.ndarray | None
+    is_percent: np.ndarray | None
+
+    @classmethod
+    def of(cls, rows: list[list[str]], is_typed: bool) -> "_Block":
+        cells = list(chain.from_iterable(zip(*rows, strict=True)))
+        text = trimmed(pa.array(cells, pa.string()))
+        if not is_typed:
+            return cls(len(rows), text, None, None)
+        numbers = np.array([getattr(cell, "value", np.nan) for cell in cells], float)
+        is_percent = np.array([getattr(cell, "is_percent", False) for cell in cells])
+        return cls(
+            len(rows), text, numbers.reshape(-1, len(rows)), is_percent.reshape(-1, len(rows))
+        )
+
+
+def _column(blocks: list[_Block], k: int) -> Cells:
+    text = pa.concat_arrays([block.text.slice(k * block.height, block.height) for block in blocks])
+    numbers = [block.numbers[k] for block in blocks if block.numbers is not None]
+    is_percent = any(block.is_percent is not None and block.is_percent[k].any() for block in blocks)
+    return Cells(text, np.concatenate(numbers) if numbers else None, unit="%" * bool(is_percent))

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from itertools import groupby, pairwise, zip_longest
+from itertools import groupby, pairwise
 from statistics import median_high
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from trimrank.io.cells._table import MISSING
 Row = list[str]
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d([eE][-+]?\d+)?")
 # What SurveyMonkey writes under a question that has a single column.
-_NO_ITEM = ("response", "open-ended response")
+_NO_ITEM = ("response", "openendedresponse")
 
 
 class Hints(NamedTuple):
@@ -60,6 +60,7 @@ def find_header(start: list[Row], source: str, given: int | None, hints: Hints) 
         if number and (grouped := _grouped(rows, number)):
             return grouped
         if number and not is_known:
+            number = _above_orders(rows, number)
             _check_is_no_data(rows, number, source)
     if not number:
         return Header(0, 0, [str(k + 1) for k in range(width)], {})
@@ -73,12 +74,13 @@ def find_header(start: list[Row], source: str, given: int | None, hints: Hints) 
 
 
 def is_comment(row: Row) -> bool:
-    return bool(row) and row[0].startswith("# ") and sum(map(bool, row)) <= 2
+    """Whether it is a remark, or the fence around a table that was copied from a chat."""
+    return bool(row) and row[0].startswith(("# ", "```")) and sum(map(bool, row)) <= 2
 
 
 def is_ratings_row(row: Row) -> bool:
     """Whether it is MovieLens's user, item, stars and Unix time, which come with no header."""
-    return bool(re.fullmatch(r"\d+,\d+,\d\d?([.,]\d)?,\d{9,10},*", ",".join(row)))
+    return bool(re.fullmatch(r"\d+,\d+,\d\d?([.,]\d)?,\d{9,10},*", ",".join(map(str.strip, row))))
 
 
 def _has_row_names(header: Row, below: list[Row]) -> bool:
@@ -97,6 +99,21 @@ def _first_full(rows: dict[int, Row]) -> int:
     # One more for an unnamed first column, which is how pandas and R write row names.
     full = [n for n, row in rows.items() if counts[n] + (not row[0]) >= max(0.75 * usual, 2)]
     return next(n for n in full if counts[n] > 1 or usual == 2)
+
+
+def _above_orders(rows: dict[int, Row], full: int) -> int:
+    """In a narrow table a title may be as full as the header, which is the last row above orders."""
+    later = [number for number in rows if number > full]
+    for k, cell in enumerate(rows[later[0]] if len(later) > 2 else []):
+        orders = [rows[number][k] for number in later[1:]]
+        is_name = cell and not any(cell in order for order in orders) and ">" not in cell
+        if (
+            is_name
+            and all(" > " in order for order in orders)
+            and not any(map(_is_value, rows[later[0]]))
+        ):
+            return later[0] if re.search("(?i)order|rank|pref", cell) else full
+    return full
 
 
 def _lone_header(cells: dict[int, str]) -> int:
@@ -149,7 +166,7 @@ def _grouped(rows: dict[int, Row], full: int) -> Header | None:
         items = ["" if a == b else b for a, b in zip(questions, rows[lower], strict=True)]
         # A merged cell repeats its question.
         questions = [b if a != b else "" for a, b in pairwise(["", *questions])]
-        if lower == upper + 1 and below and _are_grouped(questions, items, below):
+        if below and _are_grouped(questions, items, below):
             return Header(upper, lower, *_joined(questions, items))
     return None
 
@@ -158,7 +175,7 @@ def _are_grouped(questions: Row, items: Row, below: list[Row]) -> bool:
     asked = [k for k, question in enumerate(questions) if question]
     if not asked or any(map(_is_value, questions)) or any(" > " in cell for cell in items):
         return False
-    if any(item.casefold() in _NO_ITEM for item in items) and not items[0]:
+    if any(plain_name(item) in _NO_ITEM for item in items) and not items[0]:
         return True
     used = [k for k in range(len(items)) if any(row[k] for row in below)]
     shared = [k for k in range(asked[0], len(items)) if items[k] and not questions[k]]
@@ -182,7 +199,7 @@ def _joined(questions: Row, items: Row) -> tuple[list[str], dict[str, str]]:
     uses = Counter(items)
     names, titles = [], {}
     for k, (group, item) in enumerate(zip(groups, items, strict=True)):
-        if not item or item.casefold() in _NO_ITEM:
+        if not item or plain_name(item) in _NO_ITEM:
             names.append(questions[k])
             continue
         title = f"{group} - {item}" if group else item
@@ -193,20 +210,34 @@ def _joined(questions: Row, items: Row) -> tuple[list[str], dict[str, str]]:
 
 def _described(rows: dict[int, Row], number: int, by_cells: bool, hints: Hints) -> Header:
     """The names, and any rows of questions and of import codes under them, as in Qualtrics."""
-    names, after = rows[number], rows.get(number + 1, [])
+    names = rows[number]
+    second, third, *_ = [*(n for n in rows if n > number), 0, 0]
+    after, below = rows.get(second, []), [row for n, row in rows.items() if n > second]
     if _has_import_codes(after):
-        return Header(number, number + 1, names, {})
-    below = [row for n, row in rows.items() if n > number + 1]
-    has_codes = _has_import_codes(rows.get(number + 2, []))
+        return Header(number, second, names, {})
+    has_codes = _has_import_codes(rows.get(third, []))
     # "Start Date" under "StartDate"
-    echoes = sum(
-        plain_name(a) == plain_name(b) != "" for a, b in zip_longest(names, after, fillvalue="")
-    )
+    echoes = sum(plain_name(a) == plain_name(b) != "" for a, b in zip(names, after, strict=False))
     is_known = hints.dialect.header_rows > 1 and hints.count_known(after) > 0
     if has_codes or is_known or (by_cells and (echoes > 2 or _describes(after, below))):
         titles = dict(zip(names, after, strict=False))
-        return Header(number, number + 1 + has_codes, names, titles)
-    return Header(number, number, names, {})
+        return Header(number, third if has_codes else second, names, titles)
+    return Header(number, second if _are_units(after, below) else number, names, {})
+
+
+def _are_units(row: Row, below: list[Row]) -> bool:
+    """Whether the row has a sign or a word above each number, and nothing where all rows have text."""
+    if len(below) < 2 or not any(row) or any(map(_is_value, row)):
+        return False
+    columns = [[other[k] for other in below[:20]] for k in range(len(row))]
+    are_numbers = [
+        any(column) and all(number_readings(x) or not x for x in column) for column in columns
+    ]
+    has_gap = any(not cell and all(column) for cell, column in zip(row, columns, strict=True))
+    is_answer = any(
+        len(cell) > 1 and (cell.casefold() in MISSING or place_in_cell(cell) > 0) for cell in row
+    )
+    return has_gap and not is_answer and list(map(bool, row)) == are_numbers
 
 
 def _has_import_codes(row: Row) -> bool:

@@ -14,9 +14,10 @@ def find_encoding(content: bytes, source: str, given: str | None, learned: str |
     """The encoding to use. That of the training file holds unless this file is in Unicode."""
     if given:
         return given
+    length = 100_000 if content.isascii() else len(content)
     found = chardet.detect(
         content,
-        max_bytes=len(content) or 1,
+        max_bytes=length,
         prefer_superset=True,
         encoding_era=chardet.EncodingEra.MODERN_WEB,
     )["encoding"]

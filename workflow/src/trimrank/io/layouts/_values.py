@@ -59,6 +59,10 @@ def settle_zero(
     # Errors and run times are no ranks, and 0 is one of their values.
     are_scores = (values[np.isfinite(values)] * 2 % 1 > 0).any()
     if are_scores and (options.best or not (values < 0).any()):
+        if not options.best:
+            table.remark(
+                "the cells are no ranks, and the lowest is read as best. Else pass --best high."
+            )
         return {"zero": "best"}
     if (values < 0).any():
         raise cells.error(
@@ -93,7 +97,8 @@ def as_ranks(
     if failed.any():
         at = failed.argmax()
         word = table.text(columns[cells.columns[at]])[int(cells.rows[at])]
-        meaning += f", {word} and the like come last"
+        is_word = scan_places(table, columns[cells.columns[at]]).is_worded[cells.rows[at]]
+        meaning += f", {word} and the like come last" if is_word else ", failures come last"
     return np.where(failed, np.inf, -values) if options.best == "high" else values, meaning
 
 

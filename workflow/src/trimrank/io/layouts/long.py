@@ -1,6 +1,5 @@
 """A row per object and label: ratings, the results of races, the run times of solvers."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -8,9 +7,10 @@ import numpy as np
 
 from trimrank.io._limits import DataError, quoted
 from trimrank.io._options import ReadOptions
-from trimrank.io.cells._places import is_failure, scan_places
+from trimrank.io.cells._places import is_failure
 from trimrank.io.cells._table import Table
 from trimrank.io.layouts._base import Entries, Evidence, Layout, Match
+from trimrank.io.layouts._long_columns import HIGH, LABEL, LOW, PLACE, VALUE, find_long_columns
 from trimrank.io.layouts._records import (
     OBJECT,
     first_rows,
@@ -22,25 +22,6 @@ from trimrank.io.layouts._records import (
 )
 from trimrank.io.layouts._values import Values, as_ranks, as_scores, read_values, settle_zero
 
-_LABEL = "(label|item|movie|film|product|alternative|option|candidate)(id|name)?"
-_VALUE = "(rank|ranking|position|place|rating|stars|score|value|grade)s?"
-_PLACE = (
-    "(final|finish|finishing|overall)?(rank|ranking|position|pos|place|placing|finish|platz"
-    "|rang)(s|text|order)?"
-)
-_HIGH = "ratings?|stars|points|pts|votes|accuracy"
-_LOW = "(run|cpu|finish)time|par10|error|loss"
-_EVENT = (
-    f"{OBJECT}|(race|event|heat|round|contest|game|match|stage|season|year|date|ballot|instance"
-    "|dataset|task|problem|session|rater|participant|reviewer|grandprix|tournament|district"
-    "|municipality)(id|name|no)?"
-)
-_CONTESTANT = (
-    f"{_LABEL}|(driver|rider|athlete|runner|player|horse|team|competitor|contestant|entrant|entry"
-    "|country|party|algorithm|solver|model|method|system)(id|name|ref)?|name"
-)
-_SAMPLE, _MOST_CANDIDATES = 5000, 25
-
 
 class Long(Layout):
     """`user,item,rating`. Several columns may name an object together, as season and round do."""
@@ -49,11 +30,11 @@ class Long(Layout):
     option, roles, rows = "columns", "OBJECT,LABEL,VALUE", "other"
 
     def find(self, table: Table, free: list[int], options: ReadOptions) -> Match | None:
-        named = [one_called(table, pattern) for pattern in (OBJECT, _LABEL, _VALUE)]
+        named = [one_called(table, pattern) for pattern in (OBJECT, LABEL, VALUE)]
         is_named = named[0] is not None and None not in named
         if is_named and table.n_distinct(named[0]) < len(table):  # type: ignore[arg-type]
             return Match(named, Evidence.UNMISTAKABLE)
-        if match := _by_structure(table):
+        if match := find_long_columns(table, options):
             return match
         if is_named:
             return Match(named, Evidence.NAMED if len(table.names) == 3 else Evidence.LIKELY)
@@ -72,7 +53,7 @@ class Long(Layout):
         value = columns[-1:]
         best = options.best or _conventional_best(table, value[0])
         cells = _values(table, value)
-        if table.called(_LOW, value) and not options.zero:
+        if table.called(LOW, value) and not options.zero:
             return {"best": best, "zero": "best"}
         objects = _objects(table, columns[:-2])[0][cells.rows]
         options = replace(options, best=best) if best == "high" else options
@@ -108,7 +89,7 @@ class Long(Layout):
         meaning = f"long, with objects in {who}, labels in {what} and values in {how} ({meaning})"
         scores = (
             None
-            if table.called(_PLACE, [value_column])
+            if table.called(PLACE, [value_column])
             else as_scores(Y, objects[rows], labels[rows], ranks, options)
         )
         return Entries(
@@ -140,79 +121,17 @@ def _values(table: Table, value: Sequence[int]) -> Values:
     values = np.full(len(table), np.nan)
     values[cells.rows] = cells.values
     # A driver who retires in the last lap keeps the place that the table gives.
-    values[failed & (np.isnan(values) | (not table.called(_PLACE, value)))] = np.inf
+    values[failed & (np.isnan(values) | (not table.called(PLACE, value)))] = np.inf
     rows = np.flatnonzero(~np.isnan(values))
     return Values(values[rows], rows, np.zeros(len(rows), int))
 
 
 def _conventional_best(table: Table, column: int) -> str:
-    if table.called(f"{_PLACE}|{_LOW}", [column]):
+    if table.called(f"{PLACE}|{LOW}", [column]):
         return "low"
-    if table.called(_HIGH, [column]):
+    if table.called(HIGH, [column]):
         return "high"
     raise DataError(
         f"{table.source}, column {quoted(table.names[column])}: is a higher value better? "
         "Pass --best high (as with ratings) or --best low (as with ranks)."
     )
-
-
-def _by_structure(table: Table) -> Match | None:
-    """A value with a telling name, and two columns whose pairs never repeat."""
-    values = table.called(_PLACE) or table.called(f"{_HIGH}|{_LOW}") or table.called(_VALUE)
-    values = [k for k in values if scan_places(table, k).is_text.mean() < 0.5]
-    if not values:
-        return None
-    # Of Ergast's position and positionText, only the second tells who retired.
-    value = min(values, key=lambda k: np.isnan(scan_places(table, k).values).sum())
-    is_place = bool(table.called(_PLACE, [value]))
-    others = [k for k in range(len(table.names)) if k not in values]
-    events, contestants = table.called(_EVENT, others), table.called(_CONTESTANT, others)
-    candidates = list(dict.fromkeys([*events, *contestants, *others]))[:_MOST_CANDIDATES]
-    codes = {k: table.text(k)[:_SAMPLE].dictionary_encode().indices.to_numpy() for k in candidates}
-    places = scan_places(table, value).values[:_SAMPLE]
-    has_place = np.isfinite(places)
-
-    def share_distinct(
-        columns: list[int], *more: np.ndarray, rows: np.ndarray | slice = slice(None)
-    ) -> float:
-        keys = np.column_stack([*(codes[k] for k in columns), *more])[rows]
-        return len(np.unique(keys, axis=0)) / max(len(keys), 1)
-
-    def is_event(columns: list[int]) -> bool:
-        if share_distinct(columns) > 0.67:
-            return False
-        if not is_place:
-            return True
-        winners = share_distinct(columns, rows=places <= 1) * (places <= 1).sum()
-        has_winners = winners >= 0.7 * share_distinct(columns) * len(places)
-        return bool(has_winners and share_distinct(columns, places, rows=has_place) >= 0.7)
-
-    repeating = [k for k in candidates if 0 < codes[k].max() < 0.9 * len(places) - 1 or k in events]
-    named = [k for k in repeating if k in events and codes[k].max() < len(places) - 1]
-    groupings = [[k] for k in named] + [named] * (len(named) > 1)
-    unnamed = [[k] for k in repeating if k not in events and k not in contestants]
-    if is_place or contestants:
-        groupings += unnamed
-    # Names before ids, and a driver before a team.
-    labels = sorted(
-        contestants, key=lambda k: bool(re.search("id$|team|country", table.plain_names[k]))
-    )
-    labels = [k for k in labels if k in codes]
-    for objects in filter(is_event, groupings):
-        unnamed_labels = [
-            k for k in repeating if k not in events and (is_place or objects[0] in events)
-        ]
-        for label in labels + sorted(
-            unnamed_labels, key=lambda k: not scan_places(table, k).is_text.any()
-        ):
-            if (
-                label not in objects
-                and share_distinct([*objects, label]) >= 0.98
-                and share_distinct([label]) < 1
-            ):
-                n_named = (objects[0] in events) + (label in contestants)
-                is_clear = n_named == 2 or (is_place and (n_named or len(table.names) < 6))
-                return Match(
-                    [*objects, label, value], Evidence.CLEAR if is_clear else Evidence.FAINT
-                )
-    return None

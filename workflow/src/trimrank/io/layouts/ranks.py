@@ -79,13 +79,10 @@ class Ranks(Layout):
         ranks, meaning = as_ranks(table, columns, cells, options)
         names = label_names(table, columns)
         Y = rankings_from_records(table.source, cells.rows, cells.columns, ranks, len(table), names)
-        noun = "ratings" if options.best == "high" else "ranks"
-        return Entries(
-            Y,
-            f"{noun}, one column per label ({meaning})",
-            np.arange(len(table)),
-            scores=as_scores(Y, cells.rows, cells.columns, ranks, options),
-        )
+        scores = as_scores(Y, cells.rows, cells.columns, ranks, options)
+        noun = "ranks" if scores is None else "ratings" if options.best == "high" else "scores"
+        meaning = f"{noun}, one column per label ({meaning})"
+        return Entries(Y, meaning, np.arange(len(table)), scores=scores)
 
 
 def label_names(table: Table, columns: Sequence[int]) -> list[str]:
