@@ -145,7 +145,7 @@ def test_a_failed_write_leaves_the_old_model_and_nothing_else(path, monkeypatch,
     before = path.read_bytes()
     monkeypatch.setattr(np.lib.format, "write_array", fail)
     with pytest.raises(type(error)):
-        save(trimrank.MeanOrderRanker().fit(X, Y[::-1]), path)
+        save(trimrank.MeanOrderRanker().fit(X, 5 - Y), path)
     assert path.read_bytes() == before
     assert list(path.parent.iterdir()) == [path]
 
