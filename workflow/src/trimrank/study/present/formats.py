@@ -13,7 +13,7 @@ from trimrank._core.text import spreadsheet_text
 from trimrank.study.present.latex import as_latex
 from trimrank.study.present.sheet import Block, Column, Sheet, lay_out, spans
 
-_SHORT = 24  # letters of a text cell that is not worth wrapping
+_SHORT = 22  # letters of a text cell that is not worth wrapping
 
 
 def write_table(
@@ -41,7 +41,8 @@ def as_html(sheet: Sheet, name: str) -> str:
 
 def _html_block(block: Block, name: str) -> str:
     def cell(tag: str, text: str, column: Column, check: str = "") -> str:
-        kind = "number" if column.numeric else "long" if len(text) > _SHORT else ""
+        is_long = len(text) > _SHORT and (tag == "th" or not column.numeric)
+        kind = " ".join(["number"] * column.numeric + ["long"] * is_long)
         attributes = f' class="{kind}"' * bool(kind) + f' data-check="{check}"' * bool(check)
         return f"<{tag}{attributes}>{html.escape(text)}</{tag}>"
 

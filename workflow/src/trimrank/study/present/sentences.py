@@ -35,7 +35,7 @@ def with_interval(estimate: Estimate, percent: bool = False) -> str:
     >>> with_interval((0.5, 0.25, 0.75), percent=True), with_interval((0.5, math.nan, math.nan))
     ('50.0% [25.0%, 75.0%]', '0.500 (a single value, so no interval)')
     """
-    value, low, high = (f"{v:.1%}" if percent else number(v) for v in estimate)
+    value, low, high = (f"{v:z.1%}".replace("-", "−") if percent else number(v) for v in estimate)
     if math.isnan(estimate[1]):
         return f"{value} (a single value, so no interval)"
     return f"{value} [{low}, {high}]"
@@ -43,9 +43,11 @@ def with_interval(estimate: Estimate, percent: bool = False) -> str:
 
 def standing(estimate: Estimate, significant: bool = True) -> str:
     """How a lead is called. `significant` is a further test that it must pass."""
-    _, low, high = estimate
+    value, low, high = estimate
     if math.isnan(low):
-        return "cannot be told from"
+        return (
+            f"is in a single run {'above' if value > 0 else 'below' if value < 0 else 'level with'}"
+        )
     if significant and (low > 0 or high < 0):
         return "leads" if low > 0 else "trails"
     return "is within the noise of"
@@ -67,7 +69,7 @@ def lead(first: str, second: str, estimate: Estimate, significant: bool = True) 
         size = estimate if verb == "leads" else (-value, -high, -low)
         return f"{first} {verb} {second} by {with_interval(size)}"
     if math.isnan(low):
-        return f"{first} has a lead over {second} of {with_interval(estimate)}"
+        return f"{first} {verb} {second} by {number(abs(value))}, with no interval"
     clause = f"{first} {verb} {second}, with a lead of {with_interval(estimate)}"
     return f"{clause} that does not survive Holm's correction" if low > 0 else clause
 

@@ -66,7 +66,7 @@ def _finding(timings: pd.DataFrame) -> str:
         ratio = np.exp(paired_interval(np.log(times.iloc[:, 1] / times.iloc[:, 0])))
         return (
             f"For a consensus of {largest['n_labels'].max():,} labels, {times.columns[1]} takes "
-            f"{with_interval(ratio)} times as long as our local search."
+            f"{with_interval(ratio.tolist())} times as long as our local search."
         )
     if "Seconds" in timings and "Pairs" in timings:
         run = timings.iloc[0]

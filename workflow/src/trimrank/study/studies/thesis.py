@@ -181,7 +181,7 @@ class _Catalogue:
         )
 
     def checks(self) -> list[Item]:
-        sets, scores = list(self.sets.values()), []
+        sets, scores = list(self.sets.values()), list[list[Job]]()
         for jobs in sets:
             scores += map(jobs.all_settings, selectors_of(jobs.name))
             if jobs is not self.omib:

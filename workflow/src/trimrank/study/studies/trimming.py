@@ -45,7 +45,12 @@ def _compare(jobs: TrimmingJobs, selectors: list[str]) -> list[Item]:
     return [
         _SECTION.figure(jobs.name, means, figures.curves, scores=scores, panels=[summary]),
         _SECTION.table(
-            jobs.name, means, tables.selector_means, scores=scores, where=where, selectors=selectors
+            jobs.name,
+            f"{jobs.title}: the same means, as numbers. {how}",
+            tables.selector_means,
+            scores=scores,
+            where=where,
+            selectors=selectors,
         ),
         _SECTION.figure(f"{jobs.name}-spread", spread, figures.boxes, scores=scores, panels=panels),
     ]

@@ -55,8 +55,8 @@ def opening(results: Results) -> Opening:
         )
         findings.append(_future_work(scores, titles))
     if len(goals := results.judged(PAPER)):
-        gist = f"Of the {len(goals)} tests of our own goals and claims, {card.tally(goals['verdict'])}."
-        findings.append(Finding(gist, "The scorecard gives each with its test.", "scorecard"))
+        gist = f"Of {counted(len(goals), 'test')} of our own goals and claims, {card.tally(goals['verdict'])}."
+        findings.append(Finding(gist, "Each has its effect and its test.", "scorecard"))
     limits = [
         "Intervals are over the splits, or over the data sets for KEBI. With one split, only a lead "
         "over the prior has an interval, over the test objects."
@@ -68,7 +68,7 @@ def _curve(title: str, scores: pd.DataFrame) -> Finding:
     """Both of our rankers on one data set. TrimmedRanker has the fewest comparators that it ran with."""
     fewest = scores.loc[scores["method"] == TRIMMED, "n_pairs"].min()
     prior, full = by_split(scores, PRIOR), by_split(scores, FULL)
-    sentences, gists = [], []
+    sentences, gists = list[str](), list[str]()
     for method, n_pairs in [(TRIMMED, fewest), (FOREST, 0)]:
         ours = by_split(scores, method, n_pairs)
         if ours.empty:

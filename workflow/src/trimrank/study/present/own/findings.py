@@ -126,6 +126,8 @@ def _curves(points: pd.DataFrame, metric: str) -> Iterator[Finding]:
         sentences, helped = [], []
         for method in methods:
             own = with_gain(rows[rows["method"] == method], metric)
+            # Counts above the number of pairs all become that number.
+            own = own.drop_duplicates(["repeat", "fold", "n_pairs"])
             fewest, most = own["n_pairs"].min(), own["n_pairs"].max()
             if fewest < most:
                 gain = inference.fold_interval(

@@ -59,7 +59,7 @@ def _keeps_up(
     scores: pd.DataFrame, where: dict[str, Any], n_labels: int, min_support: int = 1
 ) -> Claim:
     by_size = runs(scores, where, selector=best_selector(where["dataset"]), min_support=min_support)
-    few = by_size.loc[:, n_labels / 2 : 2 * n_labels]  # type: ignore[misc]
+    few = by_size.loc[:, n_labels / 2 : 2 * n_labels]
     share = paired_interval(few[few.mean().idxmax()] / level(scores, where, "full"))
     test = f"RGS (EGS on OMIB) at its best T in that range, over full RPC; above {NEARLY_ALL}"
     return Claim(
@@ -119,20 +119,12 @@ def _time_saved(scores: pd.DataFrame, timings: pd.DataFrame, where: dict[str, An
     seconds = quickest(scores, timings, where, selectors)["cost"][_GOOD].fillna(math.inf)
     goal = f"to reach {_GOOD:.0%} of full RPC's best score"
     if where["dataset"] == "movielens":
-        statement, rival, within = (
-            f"On many labels, RGS is quicker than full RPC {goal}",
-            "rgs",
-            (1, math.inf),
-        )
+        statement = f"On many labels, RGS is quicker than full RPC {goal}"
         test = "Full RPC's least CPU time over that of RGS; above 1"
+        ratio, within = seconds["full"] / seconds["rgs"], (1.0, math.inf)
     else:
-        statement, within = (
-            f"On few labels, no selector is quicker than full RPC {goal}",
-            (-math.inf, 1),
-        )
-        rival, test = (
-            seconds[selectors].idxmin(),
-            "Full RPC's least CPU time over the quickest selector's; below 1",
-        )
-    ratio = seconds["full"] / seconds[rival]
-    return Claim(statement, test, (ratio, math.nan, math.nan), within, "ratio", "§5.6.1", False)
+        statement = f"On few labels, no selector is quicker than full RPC {goal}"
+        test = "Full RPC's least CPU time over the quickest selector's; below 1"
+        ratio, within = seconds["full"] / seconds[selectors].min(), (-math.inf, 1.0)
+    estimate = ratio, math.nan, math.nan
+    return Claim(statement, test, estimate, within, "ratio", "§5.6.1", has_repeats=False)

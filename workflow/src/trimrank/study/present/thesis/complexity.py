@@ -28,10 +28,8 @@ def time_to_reach(
         reached = [f"{row.score:.3f} ({row.train_size:,.0f})" for row in chosen.itertuples()]
         _draw(axes, chosen, reached, "Test score reached (training objects)")
         axes.set(title=panel["title"], xlabel="CPU seconds (log scale)")
-    dots = [
-        Line2D([], [], color="#444444", marker="o", linestyle="", markersize=size, fillstyle=fill)
-        for size, fill in [(5, "full"), (7, "none")]  # type: ignore[arg-type]
-    ]
+    look: dict[str, Any] = {"color": "#444444", "marker": "o", "linestyle": ""}
+    dots = [Line2D([], [], ms=5, **look), Line2D([], [], ms=7, fillstyle="none", **look)]
     names = ["Selecting, training and predicting", "Selecting alone"]
     figure.legend(dots, names, loc="outside lower center", ncols=2)
     return figure
