@@ -9,6 +9,7 @@ cost is cubic in the rows, so they see at most `MAX_LANDMARKS` of them.
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import eigh
 
 from trimrank._core.jit import kernel
 from trimrank._core.stored import Array, Sizes, require, stored
@@ -55,8 +56,10 @@ class Ridges(NamedTuple):
         place = np.minimum(self.rows.searchsorted(rows), len(self.rows) - 1)
         inside = self.rows[place] == rows
         weights = np.empty((N_KERNELS, len(rows), len(self.rows)), np.float32)
-        weights[:, ~inside] = self.kernels.predict(evened[rows[~inside]])
-        own, inverse = place[inside], self.kernels.answers
+        columns, landmarks, relevance, inverse = self.kernels
+        similar = _similarities(evened[rows[~inside]][:, columns], landmarks, relevance)
+        weights[:, ~inside] = similar @ inverse[:, :-1] + inverse[:, -1:]
+        own = place[inside]
         weights[:, inside] = -inverse[:, own] / np.maximum(inverse[:, own, own, None], 1e-12)
         weights[:, np.flatnonzero(inside), own] = 0
         return weights
@@ -87,7 +90,8 @@ def fit_ridges(
 
 def _best_inverse(gram: np.ndarray, targets: np.ndarray) -> np.ndarray:
     """The inverse of the ridge with a free constant, and under it the weights of that constant."""
-    sizes, axes = np.linalg.eigh(gram.astype(np.float64))
+    sizes, axes = eigh(gram, driver="evd", check_finite=False)
+    axes = axes.astype(np.float64)
     ones, rotated, squares = axes.sum(axis=0), axes.T @ targets, axes**2
 
     def solve(penalty: float) -> tuple[float, np.ndarray, np.ndarray]:
