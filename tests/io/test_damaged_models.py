@@ -1,6 +1,10 @@
-"""Whatever is edited in a model file, it is refused as bad input, or it still predicts."""
+"""Whatever is edited in a model file, it is refused as bad input, or it still predicts.
+
+Each run tries a seeded sample of the edits; TRIMRANK_FUZZ=all tries every one.
+"""
 
 import io
+import os
 import zipfile
 from contextlib import suppress
 from pathlib import Path
@@ -21,6 +25,7 @@ rng = np.random.default_rng(0)
 X = pd.DataFrame(rng.normal(size=(40, 2)), columns=["a", "b"])
 TABLE = X.assign(town=["Ghent", "Turku"] * 20, a=X["a"].mask(X["b"] > 1))
 FORMAT_1 = Path(__file__).with_name("format-1")
+SHARE = 1 if os.environ.get("TRIMRANK_FUZZ") == "all" else 0.15
 SMALLEST = {"n_estimators": 2, "n_rankers": 2}
 NONSENSE = [None, -1, 0, 1, 2**30, 1e300, np.nan, "x", [], (), np.zeros(2), Record("x", {})]
 
@@ -31,6 +36,7 @@ def ranks(n_labels):
 
 CASES = {name: (small_ranker(name, **SMALLEST), X, ranks(4)) for name in NAMES} | {
     "many labels": (small_ranker("ForestRanker", **SMALLEST), X, ranks(30)),
+    "ties": (small_ranker("ForestRanker", ties=True, **SMALLEST), X, ranks(4) // 2),
     "factors": (small_ranker("SMPRanker", rank=2), X, ranks(4)),
     "table": (TableRanker(small_ranker("LogLinearRanker")), TABLE, ranks(4)),
 }
@@ -73,9 +79,12 @@ def use(model, features):
 def test_no_edit_gives_a_crash_or_a_traceback(case):
     model, features, truth = CASES[case]
     record, n_refused = to_record(model.fit(features, truth)), 0
+    draw = np.random.default_rng(0)
     for holder, key in places(record):
         good = holder[key]
         for bad in edits(good):
+            if draw.random() >= SHARE:
+                continue
             holder[key] = bad
             try:
                 loaded = from_record(record)
@@ -87,7 +96,7 @@ def test_no_edit_gives_a_crash_or_a_traceback(case):
             except Exception as error:
                 raise AssertionError(f"{key} = {bad!r}") from error
         holder[key] = good
-    assert n_refused > 20
+    assert n_refused > 20 * SHARE
 
 
 def with_huge_indices(source, target):
