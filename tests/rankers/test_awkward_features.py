@@ -105,6 +105,13 @@ def test_a_wild_value_keeps_its_side_if_the_feature_matters():
     assert low[3] == high[3] == np.median(NOISE)
 
 
+def test_a_long_tail_does_not_hide_a_sentinel_on_the_other_side():
+    skewed = np.exp(3.5 * NOISE)
+    assert skewed.max() > 2 * 999
+    guard = guard_of(np.hstack([X, skewed]))
+    assert guard.apply(np.array([[0, 0, 0, -999.0]]))[0, 3] == np.median(skewed)
+
+
 def test_zeros_among_timestamps_do_not_hide_them():
     times = np.where(IDS % 9 == 0, 0, 1.7e9 + 10 * X[:, :1])
     assert len(np.unique(guard_of(times).apply(times).astype(np.float32))) == len(np.unique(times))

@@ -14,6 +14,8 @@ from trimrank.rankings._rankings import Rankings
 
 # A value is wild if it lies outside the training range by more than this share of the range.
 MARGIN = 0.5
+# A long tail widens the range on its own side only: the other allows this many of its own length.
+SHORT_SIDE_MARGIN = 20
 # At this many spreads from zero, float32 has a few thousand steps left for a spread.
 FAR_FROM_ZERO = 4096
 _SMALLEST, _LARGEST = 1e-30, float(np.finfo(np.float32).max)
@@ -58,11 +60,11 @@ class FeatureGuard(NamedTuple):
     def of(cls, X: np.ndarray, Y: Rankings | Preferences, against: Guarding) -> "FeatureGuard":
         """Learn from the training rows. Copies of a row change nothing."""
         lowest, highest = X.min(axis=0), X.max(axis=0)
-        margin = MARGIN * (highest - lowest)
-        low, high = lowest - margin, highest + margin
         rows = _distinct_rows(X)
         sample = rows[:: -(-len(rows) // _SAMPLE_ROWS)]
-        usual, is_idle = np.median(X[sample], axis=0), np.zeros(len(low), bool)
+        usual, is_idle = np.median(X[sample], axis=0), np.zeros(X.shape[1], bool)
+        low = lowest - _margin(highest - lowest, usual - lowest)
+        high = highest + _margin(highest - lowest, highest - usual)
         origin, unit = np.zeros(len(low)), np.ones(len(low))
         if Guarding.SINGLE_PRECISION in against:
             origin = _origins(X[sample])
@@ -89,6 +91,11 @@ class FeatureGuard(NamedTuple):
 
     def _check_stored(self, sizes: Sizes) -> None:
         require(self.unit > 0, "has a unit that is not positive")
+
+
+def _margin(span: np.ndarray, side: np.ndarray) -> np.ndarray:
+    """How far new values may pass an end of the range, which lies `side` from the median."""
+    return np.minimum(MARGIN * span, np.where(side > 0, SHORT_SIDE_MARGIN * side, np.inf))
 
 
 def _distinct_rows(X: np.ndarray) -> np.ndarray:
