@@ -101,7 +101,7 @@ def _features(
     overall = (totals[..., :n_labels] + 0.5) / (totals[..., n_labels:-1] + 0.5)
     sums = precedents.near_sums(near, values)
     # Two imagined neighbours, for whom the label does as it does overall.
-    imagined = 2 * (luck.sum() + 1 / n_labels) / (len(luck) + 1)
+    imagined = float(2 * (luck.sum() + 1 / n_labels) / (len(luck) + 1))
 
     features = np.empty((len(SHARE_DEFAULT), *near.scores.shape))
     features[0], features[4] = near.scores, np.log(overall)

@@ -64,13 +64,12 @@ class Precedents(NamedTuple):
 
     def near_sums(self, near: Neighbourhood, values: np.ndarray) -> np.ndarray:
         """`values` of shape (precedents, q), summed by their say: shape (circles, n, q)."""
-        n_objects, width = near.nearest.shape
-        layout = near.nearest.ravel(), np.arange(n_objects + 1) * width
-        circles = (
-            sparse.csr_array((say.ravel(), *layout), shape=(n_objects, len(values)))
-            for say in near.say.transpose(1, 0, 2)
-        )
-        return np.stack([circle @ values for circle in circles])
+        values, sums = values.astype(np.float32), []
+        for circle, width in enumerate(np.count_nonzero(CIRCLES[:, : near.say.shape[2]], axis=1)):
+            say, nearest = near.say[:, circle, :width].astype(np.float32), near.nearest[:, :width]
+            entries = say.ravel(), nearest.ravel(), np.arange(len(say) + 1) * width
+            sums.append(sparse.csr_array(entries, shape=(len(say), len(values))) @ values)
+        return np.stack(sums)
 
     def _neighbourhood(self, scores: np.ndarray, leave_out: bool) -> Neighbourhood:
         width = int(np.clip(len(self.weights) - leave_out, 0, CIRCLES.shape[1]))
