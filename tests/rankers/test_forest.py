@@ -7,6 +7,7 @@ from sklearn.model_selection import KFold
 from trimrank import ForestRanker, HodgeRanker, Preferences
 from trimrank._core import checks
 from trimrank.datasets import load_many_labels, make_sparse
+from trimrank.io import load, save
 from trimrank.metrics import kendall_score, rank_loss
 from trimrank.rankers.forests._utility import Outcomes, _Problem
 from trimrank.rankings._convert import scores_to_ranks
@@ -102,6 +103,15 @@ def test_a_feature_for_each_label_is_learned_at_every_size(n_labels, missing):
     Y = scores_to_ranks(X).astype(float)
     Y[200:][rng.random((600, n_labels)) < missing] = np.nan
     assert spearman(X, Y) > 0.97
+
+
+def test_a_feature_for_each_label_is_learned_from_short_rankings(tmp_path):
+    rng = np.random.default_rng(0)
+    X = rng.random((1700, 40))
+    Y = scores_to_ranks(X)
+    short = np.where(rng.random(Y.shape) < 0.15, Y, np.nan)
+    save(ForestRanker(10, random_state=0).fit(X[200:], short[200:]), tmp_path / "model")
+    assert load(tmp_path / "model").score(X[:200], Y[:200]) > 0.93
 
 
 def curved(n_labels, n_rows=700, noise=0.0):

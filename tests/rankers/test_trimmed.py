@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from naive import beyond
 from trimrank import HodgeRanker, Preferences, TrimmedRanker
 from trimrank.datasets import make_omib, make_sparse
-from trimrank.rankers._decoder import fit_decoder
+from trimrank.rankers._decoder import cross_fit_decoder
 from trimrank.rankers._factors import fit_factors, invert
 from trimrank.rankers._least_squares import centre
 from trimrank.rankers.pairwise.trimmed import (
@@ -146,7 +146,7 @@ def test_useless_features_cost_nothing():
 def test_constant_votes_are_not_mistaken_for_a_signal():
     # Under a poor prior their rounding error would serve as an intercept, scaled up a millionfold.
     votes = np.full((900, 20), 0.3, np.float32)
-    decoder = fit_decoder(votes, SPARSE.Y, np.zeros(60), 0)
+    decoder = cross_fit_decoder(votes, SPARSE.Y, np.zeros(60), 0).decoder
     assert not decoder.scores(votes[:1] + 0.01).any()
 
 

@@ -73,15 +73,18 @@ class CrossFit(NamedTuple):
     held_out: Callable[[np.ndarray], np.ndarray]  # scores of some objects, without their rankings
 
 
-def fit_decoder(signals: np.ndarray, Y: Rankings, prior: np.ndarray, seed: int) -> Decoder:
-    """Fit to `signals` that were computed without each object's own ranking."""
-    return cross_fit_decoder(signals, Y, prior, seed).decoder
-
-
 def cross_fit_decoder(
-    signals: np.ndarray, Y: Rankings, prior: np.ndarray, seed: int, start: Start | None = None
+    signals: np.ndarray,
+    Y: Rankings,
+    prior: np.ndarray,
+    seed: int,
+    start: Start | None = None,
+    n_components: int | None = None,
 ) -> CrossFit:
-    """Like `fit_decoder`, perhaps from a `start`."""
+    """Fit to `signals` that were computed without each object's own ranking, perhaps from a `start`.
+
+    By default it takes as many components as are cheap.
+    """
     mean = (signals.sum(axis=0, dtype=np.float64) / max(len(signals), 1)).astype(signals.dtype)
     objects, judge = Y.objects, _Judge(Y)
     base, residuals = prior[Y.labels], residual_ranks(Y, prior)
@@ -92,7 +95,8 @@ def cross_fit_decoder(
         start = start if share else None
         base, residuals = base + share * offsets, residuals - share * centre(Y, offsets)
 
-    axes, components = _principal_components(signals - mean, _most_components(Y), seed)
+    limit = n_components or _most_components(Y)
+    axes, components = _principal_components(signals - mean, limit, seed)
     fold = np.random.default_rng(seed).permutation(len(Y)) % N_FOLDS
     grams = [label_grams(as_matrix(Y[fold == f]), components[fold == f]) for f in range(N_FOLDS)]
     all_grams, learned, fits = sum(grams[1:], grams[0]), np.zeros(len(residuals)), []

@@ -14,7 +14,7 @@ from trimrank.rankers._twins import settle_twins
 from trimrank.rankers.confidence import ConfidentRanker, HeldOut
 from trimrank.rankers.forests._blend import Blend, fit_blend
 from trimrank.rankers.forests._features import FeatureMap, Shapes
-from trimrank.rankers.forests._low_rank import LowRank, fit_low_rank
+from trimrank.rankers.forests._low_rank import Direct, LowRank, fit_low_rank
 from trimrank.rankers.forests._oblique import MAX_BAG, Growth
 from trimrank.rankers.forests._votes import PANEL, Votes, fit_votes
 from trimrank.rankings._convert import as_rankings
@@ -25,10 +25,12 @@ from trimrank.rankings._rankings import Rankings
 FEW_LABELS = 25
 # Rankings are long if they hold this share of the labels on average.
 LONG_RANKINGS = 0.2
+
+Model = Blend | Votes | LowRank | Direct
 _THREAD_POOLS = ThreadpoolController()
 
 
-@stored("ForestRanker", evened_=Part(FeatureMap), model_=Maybe(Part(Blend, Votes, LowRank)))
+@stored("ForestRanker", evened_=Part(FeatureMap), model_=Maybe(Part(Blend, Votes, LowRank, Direct)))
 class ForestRanker(ConfidentRanker):
     """The accurate default: one forest for all labels, blended with kernels and a linear model.
 
@@ -83,7 +85,7 @@ class ForestRanker(ConfidentRanker):
         check_count("n_estimators", self.n_estimators)
         check_choice("linear", self.linear, [True, False])
         seed, useful = resolve_seed(self.random_state), _useful_rows(Y)
-        self.model_: Blend | Votes | LowRank | None = None
+        self.model_: Model | None = None
         if not useful.any():
             self.evened_ = Shapes.of(X).evened()
             self._calibrate(Y, lambda rows: np.zeros((len(rows), Y.n_labels)), seed, weights)
@@ -91,7 +93,7 @@ class ForestRanker(ConfidentRanker):
         X, Y, weights = settle_twins(
             X[useful], Y[useful], None if weights is None else weights[useful]
         )
-        fit: Callable[..., tuple[Blend | Votes | LowRank, HeldOut]]
+        fit: Callable[..., tuple[Model, HeldOut]]
         if Y.n_labels <= FEW_LABELS:
             fit, n_bytes = fit_blend, 40.0 * len(X) * Y.n_labels * (Y.n_labels - 1)
         elif (n_ranks := len(as_rankings(Y).labels)) >= LONG_RANKINGS * len(X) * Y.n_labels:

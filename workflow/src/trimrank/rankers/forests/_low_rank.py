@@ -6,7 +6,7 @@ import numpy as np
 
 from trimrank._core.stored import Array, Count, Part, stored
 from trimrank._core.threads import slices
-from trimrank.rankers._decoder import Decoder, fit_decoder
+from trimrank.rankers._decoder import CrossFit, Decoder, cross_fit_decoder
 from trimrank.rankers._factors import fit_factors
 from trimrank.rankers._least_squares import residual_ranks
 from trimrank.rankers.baselines._hodge import hodge_scores
@@ -24,6 +24,8 @@ NODE_SIZES = (162, 54, 18, 6)
 N_CANDIDATES = 20
 SPECIALISTS = 0.5
 TUNING_ROWS = 3000
+# `Direct` must lead by this much held-out Spearman, and may take about this many operations.
+DIRECT_MUST_GAIN, MAX_WORK = 0.02, 5e9
 
 
 @stored(
@@ -47,13 +49,27 @@ class LowRank(NamedTuple):
         return self.decoder.scores(means + self.ridge.predict(X))
 
 
+@stored(
+    "direct ridge", scaling=Part(Scaling, sets=("width",)), decoder=Part(Decoder, signals="width")
+)
+class Direct(NamedTuple):
+    """A ridge per label on the features, for labels that vary in more ways than short rankings show."""
+
+    scaling: Scaling
+    decoder: Decoder
+
+    def scores(self, X: np.ndarray, evened: np.ndarray) -> np.ndarray:
+        """Scores of shape (n, N)."""
+        return self.decoder.scores(self.scaling.apply(X))
+
+
 def fit_low_rank(
     X: np.ndarray,
     Y: Rankings | Preferences,
     weights: np.ndarray,
     growth: Growth,
     scalings: list[Scaling],
-) -> tuple[LowRank, HeldOut]:
+) -> tuple[LowRank | Direct, HeldOut]:
     """The model, and the held-out scores of any training rows."""
     prior, Y = hodge_scores(Y, weights=weights), as_rankings(Y)
     factors = fit_factors(Y, residual_ranks(Y, prior), growth.seed).embedding
@@ -69,5 +85,15 @@ def fit_low_rank(
     size = min(sizes, key=lambda size: ((leaves.descend(size).means(values) - wanted) ** 2).sum())
     for part in slices(len(X), 16_384):
         signals[part] += out_of_bag_means(forest, growth.evened, values, everyone[part], size)
-    decoder = fit_decoder(signals, Y, prior, growth.seed)
-    return LowRank(values, forest, size, ridge, decoder), lambda rows: decoder.scores(signals[rows])
+    decoder, held_out = cross_fit_decoder(signals, Y, prior, growth.seed)
+    direct = _fit_direct(ridge.scaling.apply(X), Y, prior, growth.seed)
+    if direct.decoder.score > decoder.score + DIRECT_MUST_GAIN:
+        return Direct(ridge.scaling, direct.decoder), direct.held_out
+    return LowRank(values, forest, size, ridge, decoder), held_out
+
+
+def _fit_direct(standard: np.ndarray, Y: Rankings, prior: np.ndarray, seed: int) -> CrossFit:
+    n_ranks = len(Y.labels)
+    affordable = min(np.cbrt(MAX_WORK / 20 / Y.n_labels), np.sqrt(MAX_WORK / n_ranks))
+    n_components = int(max(min(affordable, n_ranks / Y.n_labels), 1))
+    return cross_fit_decoder(standard, Y, prior, seed, n_components=n_components)
