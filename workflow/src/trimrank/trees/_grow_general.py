@@ -15,7 +15,7 @@ import numpy as np
 
 from trimrank._core.bits import choose
 from trimrank._core.jit import hot_kernel, inlined, kernel
-from trimrank._core.lanes import convert, load, splat, store, where
+from trimrank._core.lanes import load, splat, store, where
 from trimrank._core.streams import subkey
 from trimrank.trees._splits import (
     BATCH_ROWS,
@@ -45,6 +45,7 @@ class Sample(NamedTuple):
     values: np.ndarray  # float32, flat (groups, rows, width)
     targets: np.ndarray  # float64
     amounts: np.ndarray  # int32 (rows, 2): the weight, and the weighted target
+    packed: np.ndarray  # int64: the same two, packed
     order: (
         np.ndarray
     )  # uint32, in two halves: a node's rows lie in one, its children's in the other
@@ -72,6 +73,7 @@ def new_sample(n_features: int, max_rows: int) -> tuple[Sample, Tries]:
         aligned_empty(n_groups * max_rows * width, np.float32),
         np.empty(max_rows, np.float64),
         np.empty((max_rows, 2), np.int32),
+        np.empty(max_rows, np.int64),
         np.empty(2 * room, np.uint32),
         np.empty((room, 3), np.int64),
         np.empty(room, np.int64),
@@ -102,7 +104,8 @@ def load_targets(sample: Sample, targets: np.ndarray, weights: np.ndarray) -> in
         wins = int(weight * targets[row] + 0.5)
         sample.targets[row] = targets[row]
         sample.amounts[row, 0], sample.amounts[row, 1] = weight, wins
-        total += (weight << 32) + wins
+        sample.packed[row] = (weight << 32) + wins
+        total += sample.packed[row]
     return total
 
 
@@ -136,7 +139,7 @@ def grow_general(
 ) -> int:
     """Grow `n_trees` from the keys at the batch's roots, and return the number of splits."""
     links, cuts, sizes, means, keys = batch
-    values, targets, _, order, spans, waiting, width = sample
+    values, targets, _, _, order, spans, waiting, width = sample
     features, swaps, tried, bounds, left, visits = tries
     half = len(order) // 2
     for group in range(visits.shape[1]):
@@ -184,9 +187,9 @@ def grow_general(
             if visits[_SUMMED, _U(group)] != np.int64(split):
                 visits[_SUMMED, _U(group)] = split
                 if width == 1:
-                    _sum_left(sample, start, stop, bounds, left, group, 1)
+                    _sum_left(sample, start, stop, bounds, left, group)
                 else:
-                    _sum_left(sample, start, stop, bounds, left, group, GROUP)
+                    _sums_left(sample, start, stop, bounds, left, group)
             weight, won = np.int64(left[0, _U(feature)]), np.int64(left[1, _U(feature)])
             gain = split_gain(won, weight, total & _WINS, total >> 32)
             best = choose(gain > best_gain, feature, best)
@@ -244,25 +247,29 @@ def _extents(sample: Sample, start: int, stop: int, bounds: np.ndarray, group: i
 
 @inlined
 def _sum_left(
-    sample: Sample,
-    start: int,
-    stop: int,
-    bounds: np.ndarray,
-    left: np.ndarray,
-    group: int,
-    width: int,
+    sample: Sample, start: int, stop: int, bounds: np.ndarray, left: np.ndarray, feature: int
+) -> None:
+    """Write the sums up to the cut on a feature that is a group of its own."""
+    values, order, base = sample.values, sample.order, _U(feature * len(sample.targets))
+    total, cut = 0, bounds[_CUT, _U(feature)]
+    for at in range(_U(start), _U(stop)):
+        total += choose(values[base + order[at]] <= cut, sample.packed[order[at]], 0)
+    left[0, _U(feature)], left[1, _U(feature)] = total >> 32, total & _WINS
+
+
+@inlined
+def _sums_left(
+    sample: Sample, start: int, stop: int, bounds: np.ndarray, left: np.ndarray, group: int
 ) -> None:
     """Write the sums up to the cuts on the features from `group`."""
     values, amounts, base = sample.values, sample.amounts, group * len(sample.targets)
-    cuts = load(bounds, _CUT * bounds.shape[1] + group, width)
-    weights = wins = splat(np.int32(0), width)
+    cuts = load(bounds, _CUT * bounds.shape[1] + group, GROUP)
+    weights = wins = splat(np.int32(0), GROUP)
     for at in range(_U(start), _U(stop)):
         row = sample.order[at]
-        goes_left = convert(load(values, base + np.int64(row) * width, width) > cuts, wins) - 1
-        weights, wins = (
-            weights + (goes_left & amounts[row, 0]),
-            wins + (goes_left & amounts[row, 1]),
-        )
+        goes_left = load(values, base + np.int64(row) * GROUP, GROUP) <= cuts
+        weights = weights + where(goes_left, splat(amounts[row, 0], GROUP), 0)
+        wins = wins + where(goes_left, splat(amounts[row, 1], GROUP), 0)
     store(left, group, weights)
     store(left, left.shape[1] + group, wins)
 
