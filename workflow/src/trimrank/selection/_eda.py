@@ -9,7 +9,7 @@ from trimrank._core.seeds import resolve_seed
 from trimrank._core.stored import (
     stored,
 )
-from trimrank._core.threads import slices
+from trimrank._core.threads import slices, thread_map
 from trimrank.selection._base import BaseSelector, Problem
 from trimrank.selection._draws import draw_pairs, new_urn
 from trimrank.selection._generation import list_neighbours, new_votes, score_sets
@@ -70,7 +70,7 @@ class EDASelector(BaseSelector):
         check_memory(needed, "EDA", "Raise min_support, or use RandomizedGreedySelector.")
         if key not in problem.shared:
             problem.shared[key] = list_neighbours(proxy, candidates)
-        members = np.empty((len(groups), len(candidates), 2), np.uint64)
+        members = np.zeros((len(groups), len(candidates), 2), np.uint64)
         votes, scores = new_votes(proxy, self.n_pairs), np.empty(n_samples)
         best, best_score = np.empty(0, np.int32), -np.inf
         urn = uniform_urn(problem, True)
@@ -79,8 +79,7 @@ class EDASelector(BaseSelector):
             first = done * n_samples
             for bits, group in zip(members, groups, strict=True):
                 streams = first + group.start, first + group.stop
-                bits.fill(0)
-                draw_sets(urn, candidates, int(self.n_pairs), seed, streams, bits)
+                draw_sets(urn, candidates, int(self.n_pairs), seed, streams, bits, self.n_jobs)
                 scores[group] = score_sets(
                     proxy, problem.shared[key], bits, len(scores[group]), votes, self.n_jobs
                 )
@@ -88,17 +87,23 @@ class EDASelector(BaseSelector):
             if scores[ranking[0]] > best_score + IMPROVEMENT:
                 best = draw_pairs(urn, candidates, int(self.n_pairs), seed, first + int(ranking[0]))
                 best_score = scores[ranking[0]]
-            weights = _reweigh(members, ranking[: self.n_best])
+            weights = _reweigh(members, ranking[: self.n_best], self.n_jobs)
             urn = new_urn(candidates, problem.Y.n_labels, can_cover, weights)
         return best
 
 
-def _reweigh(members: np.ndarray, best: np.ndarray) -> np.ndarray:
-    """How many of the best sets hold each pair; 1 for a pair that no set drew."""
+def _reweigh(members: np.ndarray, best: np.ndarray, n_jobs: int | None) -> np.ndarray:
+    """How many of the best sets hold each pair; 1 for a pair that no set drew. Empties `members`."""
     is_best = np.zeros((len(members), WIDTH), np.bool_)
     is_best.flat[best] = True
     counts = np.zeros(members.shape[1], np.uint8 if len(best) < 256 else np.int32)
     drawn = np.zeros(len(counts), np.bool_)
-    for bits, flags in zip(members, np.packbits(is_best, 1, "little").view("<u8"), strict=True):
-        count_members(bits, flags[0], flags[1], counts, drawn)
+    words = np.packbits(is_best, 1, "little").view("<u8")
+
+    def count(part: slice) -> None:
+        for bits, (low, high) in zip(members, words, strict=True):
+            count_members(bits[part], low, high, counts[part], drawn[part])
+
+    parts = slices(len(counts), 2**17)
+    list(thread_map(count, parts, n_jobs if len(parts) > 1 else None))
     return counts + ~drawn

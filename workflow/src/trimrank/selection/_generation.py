@@ -73,7 +73,7 @@ def score_sets(
         (len(proxy.column_ptr) - 1, partial(_count_votes, proxy, neighbours, members, votes)),
         (len(products), partial(_rank_products, proxy, votes, n_sets, products)),
     ]:
-        parts = [(part.start, part.stop) for part in slices(length, max(256, length // 8))]
+        parts = [(part.start, part.stop) for part in slices(length, max(48, length // 24))]
         list(thread_map(work, parts, n_jobs))
     return _weigh(proxy.weights, products)[:n_sets]
 

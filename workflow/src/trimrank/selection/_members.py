@@ -9,14 +9,15 @@ import numpy as np
 from trimrank._core.bits import count_bits
 from trimrank._core.jit import hot_kernel, kernel
 from trimrank._core.lanes import load, store
+from trimrank._core.threads import slices, thread_map
 from trimrank.selection._draws import Urn, draw_bits, draw_pairs
 
 WIDTH = 128
 _TILE = 32  # words of each set that are transposed together
+_PAIRS_FOR_THREADS = 500  # smaller sets are drawn before threads have started
 _U = np.uint64
 
 
-@kernel
 def draw_sets(
     urn: Urn,
     candidates: np.ndarray,
@@ -24,32 +25,73 @@ def draw_sets(
     seed: int,
     streams: tuple[int, int],
     members: np.ndarray,
+    n_jobs: int | None = None,
 ) -> None:
     """Draw one set for each stream in a range into `members`, which starts empty."""
-    n_sets = streams[1] - streams[0]
+    first, n_sets = streams[0], streams[1] - streams[0]
+    n_jobs = n_jobs if n_pairs >= _PAIRS_FOR_THREADS else None
+    halves, draw = slices(n_sets, 64), (urn, candidates, n_pairs, seed, first)
     if 100 * n_pairs < len(urn.entries):
-        for s in range(n_sets):
-            for pair in draw_pairs(urn, candidates, n_pairs, seed, streams[0] + s):
-                members[_U(pair), s // 64] |= _U(1) << _U(s % 64)
+        list(thread_map(lambda s: _draw_small(*draw, s.start, s.stop, members), halves, n_jobs))
         return
     # A large set is first a row of bits of its own, which stays in the cache.
-    rows = np.empty((64, (len(urn.entries) // (64 * _TILE) + 1) * _TILE), np.uint64)
-    tile = np.empty(64 * _TILE, np.uint64)
-    for first in range(0, n_sets, 64):
-        for s in range(64):
-            if first + s < n_sets:
-                draw_bits(urn, candidates, n_pairs, seed, streams[0] + first + s, rows[s])
-            else:
-                rows[s].fill(0)
-        _transpose(rows, tile, urn.entries, members, first // 64)
+    n_words = (len(urn.entries) // (64 * _TILE) + 1) * _TILE
+    rows = np.empty((64 * len(halves), n_words), np.uint64)
+    rows[n_sets:] = 0
+    parts = slices(n_sets, 5) if n_jobs else [slice(0, n_sets)]
+    list(thread_map(lambda s: _draw_rows(*draw, s.start, s.stop, rows), parts, n_jobs))
+
+    def transpose(words: slice) -> None:
+        tile = np.empty(64 * _TILE, np.uint64)
+        for half in range(len(halves)):
+            _transpose(rows[64 * half :], words.start, words.stop, tile, urn.entries, members, half)
+
+    list(thread_map(transpose, slices(n_words, 64 * _TILE), n_jobs))
+
+
+@kernel
+def _draw_small(
+    urn: Urn,
+    candidates: np.ndarray,
+    n_pairs: int,
+    seed: int,
+    first: int,
+    start: int,
+    stop: int,
+    members: np.ndarray,
+) -> None:
+    for s in range(start, stop):
+        for pair in draw_pairs(urn, candidates, n_pairs, seed, first + s):
+            members[_U(pair), s // 64] |= _U(1) << _U(s % 64)
+
+
+@kernel
+def _draw_rows(
+    urn: Urn,
+    candidates: np.ndarray,
+    n_pairs: int,
+    seed: int,
+    first: int,
+    start: int,
+    stop: int,
+    rows: np.ndarray,
+) -> None:
+    for s in range(start, stop):
+        draw_bits(urn, candidates, n_pairs, seed, first + s, rows[s])
 
 
 @hot_kernel
 def _transpose(
-    rows: np.ndarray, tile: np.ndarray, entries: np.ndarray, members: np.ndarray, half: int
+    rows: np.ndarray,
+    first: int,
+    last: int,
+    tile: np.ndarray,
+    entries: np.ndarray,
+    members: np.ndarray,
+    half: int,
 ) -> None:
     """From 64 rows with a bit per entry to a word per entry, by swapping ever smaller squares."""
-    for start in range(0, rows.shape[1], _TILE):
+    for start in range(first, last, _TILE):
         for s in range(64):
             store(tile, s * _TILE, load(rows[s], start, _TILE))
         size, mask = 32, _U(0xFFFFFFFF)
@@ -74,8 +116,12 @@ def _transpose(
 def count_members(
     members: np.ndarray, low: np.uint64, high: np.uint64, counts: np.ndarray, drawn: np.ndarray
 ) -> None:
-    """Count each candidate's sets among those in (`low`, `high`), and flag it if it is in any."""
+    """Count each candidate's sets among those in (`low`, `high`), and flag it if it is in any.
+
+    `members` is left empty for the next draw.
+    """
     for pair in range(len(counts)):
         one, two = members[pair, 0], members[pair, 1]
         counts[pair] += count_bits(one & low) + count_bits(two & high)
         drawn[pair] |= (one | two) != 0
+        members[pair, 0] = members[pair, 1] = 0
