@@ -9,8 +9,11 @@ from trimrank.study.benchmarks import (
     latency,
     scaling,
     selection,
+    threads,
+    trimming,
 )
 from trimrank.study.running.rule import logged
+from trimrank.study.sources.stored import load_dataset, load_own
 from trimrank.study.store import write_frame
 
 with logged(snakemake):
@@ -22,6 +25,13 @@ with logged(snakemake):
         timings = full_rpc.measure(data[0], sizes, seed, n_jobs)
     elif name == "selection":
         timings = selection.measure(data[0], sizes, n_pairs, seed, n_jobs)
+    elif name == "trimming":
+        timings = trimming.measure([load_own(path) for path in data], seed, n_jobs)
+    elif name == "threads":
+        movielens, omib = (load_dataset(path) for path in data)
+        timings = threads.measure(
+            movielens[: sizes["movielens"]], omib[: sizes["omib"]], seed, n_jobs
+        )
     elif name == "aggregation":
         timings = aggregation.measure([15, 30, 100, 300], 21, 10, with_peer, seed)
     else:

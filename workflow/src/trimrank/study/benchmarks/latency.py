@@ -27,7 +27,7 @@ def measure(seed: int, n_jobs: int) -> pd.DataFrame:
         for method, ranker in {
             "Full RPC": rpc(),
             "RPC trimmed by RGS": rpc(RandomizedGreedySelector(n_pairs)),
-            "TrimmedRanker": TrimmedRanker(n_pairs, n_estimators=_TREES),
+            "TrimmedRanker": TrimmedRanker(n_pairs),
         }.items():
             ranker.set_params(random_state=seed, n_jobs=n_jobs).fit(training.X, training.Y)
             ranker.set_params(n_jobs=1)

@@ -16,7 +16,7 @@ from trimrank.trees._extra_trees import ExtraTrees
 _OBJECTS, _LABELS, _RANKED, _PREDICTED = 4000, 100, 10, 1000
 _METHODS = {
     "Full RPC": lambda: PairwiseRanker(comparator=ExtraTrees(100)),
-    "TrimmedRanker": lambda: TrimmedRanker(30, n_estimators=100),
+    "TrimmedRanker": lambda: TrimmedRanker(30),
     "ForestRanker": ForestRanker,
 }
 

@@ -4,11 +4,16 @@ from dataclasses import replace
 from importlib.util import find_spec
 from typing import Any
 
-from trimrank.study.planning.experiments import Benchmark
-from trimrank.study.planning.jobs import Context, Item, Job, Section
+from trimrank.study.planning.experiments import Benchmark, NamedData, OwnTable
+from trimrank.study.planning.jobs import Context, Item, Job, Section, raw_data
 from trimrank.study.planning.thesis import thesis_sets
 from trimrank.study.present.speed import as_measured, consensus_times
 
+# The real sets with at least 24 labels.
+REAL_SETS = (
+    *("QBF-2016", "dutch-election", "MAXSAT15-PMS-INDU", "OPENML-WEKA-2017", "SAT12-HAND"),
+    *("SAT12-INDU", "SAT18-EXP", "SAT20-MAIN", "oboe", "gdsc", "metagl"),
+)
 # Each benchmark of workflow/scripts/benchmark.py: the data sets that it reads, and its caption.
 _BENCHMARKS = {
     "comparators": (
@@ -27,15 +32,26 @@ _BENCHMARKS = {
         "One search on MovieLens, against scoring each of its sets from scratch with NumPy "
         "(timed on one set, and multiplied). Set-up is done once for all searches on the same data.",
     ),
+    "trimming": (
+        [],
+        "What trimming keeps and saves on real data. "
+        "TrimmedRanker has as many comparators as labels. Scores are rank losses on held-out "
+        "folds. Speed-ups are in CPU time, over full RPC with 100 trees a pair, which is timed on "
+        "at most 300 pairs and multiplied. Where it has many pairs, it is scored with fewer trees.",
+    ),
+    "threads": (
+        ["movielens", "omib"],
+        "What threads gain. Each time is by the clock, and the shorter of two.",
+    ),
     "latency": (
         [],
-        "The time of a prediction. It is CPU time on one thread, with 100 trees a pair.",
+        "The time of a prediction. It is CPU time on one thread. RPC has 100 trees a pair.",
     ),
     "scaling": (
         [],
         "How time and memory grow with the data. "
         "Fitting on the sparse generator (10 ranked labels an object) and predicting for 1,000 "
-        "objects. Comparators have 100 trees, and TrimmedRanker has 30 of them. The peak is that "
+        "objects. Full RPC has 100 trees a pair, and TrimmedRanker 30 pairs. The peak is that "
         "of the whole process.",
     ),
     "aggregation": (
@@ -56,6 +72,9 @@ def items(section: dict[str, Any], context: Context) -> list[Item]:
         with_peer = name == "aggregation" and find_spec("corankco") is not None
         experiment = Benchmark(name, context.seed, sizes, sets["movielens"].n_pairs, with_peer)
         data = [replace(sets[read].data, name=f"speed-{read}") for read in reads]
+        if name == "trimming":
+            tables = [OwnTable(real, named=NamedData(real)) for real in REAL_SETS]
+            data = [Job("read_table", f"speed-{t.name}", t, raw_data(t.name)) for t in tables]
         job = Job("benchmark", f"speed-{name}", experiment, data)
         table = consensus_times if name == "aggregation" else as_measured
         found.append(Section("Speed", ("speed",)).table(job.name, caption, table, timings=job))
