@@ -1,3 +1,4 @@
+import re
 import shlex
 import subprocess
 import sys
@@ -9,11 +10,11 @@ import pytest
 import yaml
 
 from trimrank._core.errors import InputError
-from trimrank.study._layout import ROOT, SCRIPTS
+from trimrank.study._layout import ROOT
 from trimrank.study.evaluate.estimators import find_class
 from trimrank.study.plan import Invocation, Plan
 from trimrank.study.planning.code import code_files, code_of, named_code
-from trimrank.study.planning.jobs import OUTPUTS, Context, Section, read_resource
+from trimrank.study.planning.jobs import OUTPUTS, Context, Section, read_resource, script_of
 from trimrank.study.planning.thesis import thesis_sets
 from trimrank.study.present.trimming.figures import boxes
 from trimrank.study.running.rule import logged
@@ -35,11 +36,13 @@ def test_shipped_configs_plan_and_name_real_code(file):
 
 def test_every_rule_writes_where_the_plan_expects_and_has_its_script():
     text = "".join(file.read_text() for file in (ROOT / "workflow/rules").glob("*.smk"))
-    rules = {body.partition(":")[0]: body for body in text.split("rule ")}
+    rules = {re.match(r"(?:\w+ as )?(\w*)", body)[1]: body for body in text.split("rule ")}
     for rule, (pattern, *_) in OUTPUTS.items():
         wildcard = "{" + pattern.partition("/")[0] + "}"
         assert f'"<results>/{pattern.format(wildcard)}"' in rules[rule]
-        assert f'"../scripts/{rule}.py"' in rules[rule] and (SCRIPTS / f"{rule}.py").is_file()
+        script = script_of(rule)
+        assert script.is_file() and f'"../scripts/{script.name}"' in rules[script.stem]
+        assert rules[rule].startswith(script.stem)
 
 
 @pytest.mark.parametrize(

@@ -44,21 +44,14 @@ def planned(wildcards):
 
 def planned_for(rule):
     """The names that `rule` writes, among the rules that share its folder."""
-    return (
-        "|".join(re.escape(j.name) for j in PLAN.jobs.values() if j.rule == rule)
-        or "(?!)"
-    )
+    names = [job.name for job in PLAN.jobs.values() if job.rule == rule]
+    return "|".join(map(re.escape, names)) or "(?!)"
 
 
 def needed(pattern):
     """The files under the study's folder that match `pattern` and that the planned step reads."""
-    return lambda wildcards: PLAN.files(
-        [
-            s
-            for s in planned(wildcards).needs
-            if fnmatchcase(getattr(s, "path", ""), pattern)
-        ]
-    )
+    matches = lambda source: fnmatchcase(getattr(source, "path", ""), pattern)
+    return lambda wildcards: PLAN.files([*filter(matches, planned(wildcards).needs)])
 
 
 def given_files(wildcards):

@@ -20,24 +20,13 @@ rule evaluate:
         "../scripts/evaluate.py"
 
 
-rule time_rankers:
-    """The same with the CPU time to fit and to predict."""
-    input:
-        raw=needed("raw/*.json"),
-        checksums=checksums,
+use rule evaluate as time_rankers with:
     output:
         "<results>/timings/{timings}.parquet",
     log:
         "<logs>/time_rankers/{timings}.log",
     wildcard_constraints:
         timings=planned_for("time_rankers"),
-    resources:
-        mem_mb=4000,
-        runtime=30,
-    params:
-        experiment=experiment,
-    script:
-        "../scripts/time_rankers.py"
 
 
 rule aggregate:
@@ -60,24 +49,13 @@ rule aggregate:
         "../scripts/aggregate.py"
 
 
-rule time_aggregators:
-    """Their CPU time on the same problems."""
-    input:
-        files=given_files,
-        checksums=checksums,
+use rule aggregate as time_aggregators with:
     output:
         "<results>/timings/{timings}.parquet",
     log:
         "<logs>/time_aggregators/{timings}.log",
     wildcard_constraints:
         timings=planned_for("time_aggregators"),
-    resources:
-        mem_mb=2000,
-        runtime=30,
-    params:
-        experiment=experiment,
-    script:
-        "../scripts/time_aggregators.py"
 
 
 rule benchmark:

@@ -65,8 +65,6 @@ rule describe:
         "<results>/statistics/{statistics}.parquet",
     log:
         "<logs>/describe/{statistics}.log",
-    wildcard_constraints:
-        statistics=planned_for("describe"),
     resources:
         mem_mb=2000,
         runtime=30,
@@ -74,40 +72,3 @@ rule describe:
         experiment=experiment,
     script:
         "../scripts/describe.py"
-
-
-rule describe_omib:
-    """The share of insecure states."""
-    input:
-        data=needed("data/*.npz"),
-        checksums=checksums,
-    output:
-        "<results>/statistics/{statistics}.parquet",
-    log:
-        "<logs>/describe_omib/{statistics}.log",
-    wildcard_constraints:
-        statistics=planned_for("describe_omib"),
-    resources:
-        mem_mb=2000,
-        runtime=30,
-    params:
-        experiment=experiment,
-    script:
-        "../scripts/describe_omib.py"
-
-
-rule illustrate:
-    """The thesis's two worked examples."""
-    input:
-        checksums=checksums,
-    output:
-        "<results>/statistics/{statistics}.parquet",
-    log:
-        "<logs>/illustrate/{statistics}.log",
-    wildcard_constraints:
-        statistics=planned_for("illustrate"),
-    localrule: True
-    params:
-        experiment=experiment,
-    script:
-        "../scripts/illustrate.py"

@@ -100,9 +100,10 @@ rule resample:
 
 
 rule measure:
-    """The CPU time of selecting and of training."""
+    """The CPU time of selecting and of training, and of the speed-ups in the thesis's appendix."""
     input:
         data=needed("data/*.npz"),
+        votes=needed("votes/*.npz"),
         checksums=checksums,
     output:
         "<results>/timings/{timings}.parquet",
@@ -117,24 +118,3 @@ rule measure:
         experiment=experiment,
     script:
         "../scripts/measure.py"
-
-
-rule time_speed_ups:
-    """The speed-ups of the thesis's Appendix A, each beside its plain form."""
-    input:
-        data=needed("data/*.npz"),
-        votes=needed("votes/*.npz"),
-        checksums=checksums,
-    output:
-        "<results>/timings/{timings}.parquet",
-    log:
-        "<logs>/time_speed_ups/{timings}.log",
-    wildcard_constraints:
-        timings=planned_for("time_speed_ups"),
-    resources:
-        mem_mb=3000,
-        runtime=90,
-    params:
-        experiment=experiment,
-    script:
-        "../scripts/time_speed_ups.py"

@@ -7,6 +7,4 @@ from trimrank.study.sources.stored import save_dataset
 
 with logged(snakemake):
     data, (raw, _) = snakemake.params.experiment, raw_folder(snakemake.config)
-    save_dataset(
-        snakemake.output[0], load_samples(data, raw) if data.n_samples else load(data, raw)
-    )
+    save_dataset(snakemake.output[0], (load_samples if data.n_samples else load)(data, raw))

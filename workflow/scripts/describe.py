@@ -1,10 +1,17 @@
-"""Sizes of a data set, and the scores of its constant orders."""
+"""Sizes of a data set and the scores of its constant orders, or two side notes of the thesis."""
 
 from trimrank.study.running.rule import logged
-from trimrank.study.sources.describe import describe
+from trimrank.study.sources.describe import describe, insecure_share, worked_examples
 from trimrank.study.sources.stored import load_dataset
 from trimrank.study.store import write_frame
 
 with logged(snakemake):
-    dataset = load_dataset(*snakemake.input.data)
-    write_frame(snakemake.output[0], describe(dataset, snakemake.params.experiment))
+    split, data = snakemake.params.experiment, [*map(load_dataset, snakemake.input.data)]
+    rows = (
+        describe(data[0], split)
+        if split
+        else insecure_share(data[0])
+        if data
+        else worked_examples()
+    )
+    write_frame(snakemake.output[0], rows)

@@ -6,7 +6,5 @@ from trimrank.study.store import write_frame
 from trimrank.study.votes.resample import resample
 
 with logged(snakemake):
-    dataset = load_dataset(*snakemake.input.data)
-    write_frame(
-        snakemake.output[0], resample(dataset, snakemake.params.experiment, snakemake.threads)
-    )
+    dataset, experiment = load_dataset(*snakemake.input.data), snakemake.params.experiment
+    write_frame(snakemake.output[0], resample(dataset, experiment, snakemake.threads))

@@ -12,9 +12,7 @@ with logged(snakemake):
     Y, (split, tie_orders) = load_dataset(*snakemake.input.data).Y, snakemake.params.experiment
     training, scorer = Y[: split.test_from], VoteScorer(Y[split.test_from :])
     selections = [found for path in snakemake.input.pairs for found in load_selections(path)]
-    of_trees = (
-        cast for path in snakemake.input.votes for cast in load_votes(path, with_votes=True)
-    )
+    of_trees = (v for path in snakemake.input.votes for v in load_votes(path, with_votes=True))
     votes = of_trees if snakemake.input.votes else [scorer.perfect_votes(training)]
     scores = score_sets(scorer, training, votes, selections, tie_orders)
     write_frame(snakemake.output[0], scores.assign(dataset=split.dataset))

@@ -8,10 +8,8 @@ from trimrank.study.votes.pair_votes import save_votes
 from trimrank.study.votes.train import train_pairs
 
 with logged(snakemake):
-    dataset, (split, sizes, forests) = (
-        load_dataset(*snakemake.input.data),
-        snakemake.params.experiment,
-    )
+    split, sizes, forests = snakemake.params.experiment
+    dataset = load_dataset(*snakemake.input.data)
     test = dataset[split.test_from :]
     cast = (train_pairs(dataset[:size], test, forests, snakemake.threads) for size in sizes)
     save_votes(snakemake.output[0], chain.from_iterable(cast))

@@ -10,15 +10,7 @@ from typing import Any, NamedTuple
 from trimrank._core.errors import InputError
 from trimrank.study._layout import ROOT
 from trimrank.study.planning.config import check_config, experiment_of, raw_folder
-from trimrank.study.planning.jobs import (
-    RESULT_FOLDERS,
-    Context,
-    Item,
-    Job,
-    Section,
-    listed,
-    upstream,
-)
+from trimrank.study.planning.jobs import Context, Item, Job, Section, listed, upstream
 from trimrank.study.present.scorecard import scorecard
 from trimrank.study.published.manifest import PUBLISHED, find_study
 from trimrank.study.running.rule import Call
@@ -115,7 +107,7 @@ class Plan:
     @property
     def results(self) -> list[Job]:
         """The jobs to run whose files are published."""
-        return [job for job in self.needed(self.shown) if job.folder in RESULT_FOLDERS]
+        return [job for job in self.needed(self.shown) if job.is_result]
 
     @property
     def repeatable(self) -> list[Job]:
@@ -171,7 +163,7 @@ class Plan:
     def is_stored(self, job: Job) -> bool:
         """Whether its file is read from `stored`, and never computed."""
         again = (fnmatchcase(job.path, pattern) for pattern in listed(self.config["recompute"]))
-        return self.stored is not None and job.folder in RESULT_FOLDERS and not any(again)
+        return self.stored is not None and job.is_result and not any(again)
 
 
 def _as_published(config: dict[str, Any], record: dict[str, Any]) -> dict[str, Any]:

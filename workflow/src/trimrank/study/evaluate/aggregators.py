@@ -53,7 +53,7 @@ def agreement(P: np.ndarray, orders: np.ndarray) -> np.ndarray:
 
 def score_random(experiment: RandomMatrices) -> pd.DataFrame:
     """One row per size and method. The shares of the optimum are NaN above `exact_labels`."""
-    (sizes, n_matrices, exact_labels, seed), tables = experiment, []
+    (sizes, n_matrices, exact_labels, seed, _), tables = experiment, []
     for size in sizes:
         batches = [
             _shares(size, part.stop - part.start, exact_labels, derive_seed(seed, size, part.start))
@@ -81,17 +81,14 @@ def _shares(n_labels: int, n_matrices: int, exact_labels: int, seed: int) -> pd.
     P = random_matrices(n_matrices, n_labels, derive_seed(seed, "matrices"))
     reduced = np.maximum(P - P.transpose(0, 2, 1), 0)
     reduced /= reduced.sum(axis=(1, 2), keepdims=True)
-    return pd.DataFrame(
-        {
-            name: agreement(reduced, aggregate(P, random_state=seed, **options))
-            for name, options in contestants(n_labels, exact_labels).items()
-        }
-    )
+    methods = contestants(n_labels, exact_labels)
+    orders = {name: aggregate(P, random_state=seed, **methods[name]) for name in methods}
+    return pd.DataFrame({name: agreement(reduced, orders[name]) for name in methods})
 
 
 def time_random(experiment: RandomMatrices) -> pd.DataFrame:
     """CPU seconds per matrix: the least of three runs on one batch, of which the first may compile."""
-    (sizes, n_matrices, exact_labels, seed), rows = experiment, []
+    (sizes, n_matrices, exact_labels, seed, _), rows = experiment, []
     for size in sizes:
         P = random_matrices(min(n_matrices, BATCH), size, derive_seed(seed, size, "timing"))
         for name, options in contestants(size, exact_labels).items():

@@ -37,9 +37,7 @@ _LARGE_ROWS = 5000
 def cross_validate(protocol: CrossValidation, data: OwnData, **columns: Any) -> Iterator[Fit]:
     """Every method on every fold of this shard, under every condition."""
     seed, (shard, n_shards), splits = protocol.seed, protocol.shard, list(_splits(protocol, data))
-    variants = [
-        variant for method in protocol.methods for variant in _variants(method, protocol, data)
-    ]
+    variants = [one for method in protocol.methods for one in _variants(method, protocol, data)]
     n_folds = splits[-1][1] + 1
     last = protocol.large_folds if protocol.large_folds and len(data.Y) >= _LARGE_ROWS else n_folds
     for condition, (repeat, fold, test) in islice(

@@ -44,24 +44,13 @@ def hold_out(protocol: HoldOut, raw: Path) -> Iterator[Fit]:
             )
         train, test = drawn[:-n_test], drawn[-n_test:]
         prior = spearman_rows(test.Y, HodgeRanker().fit(train.X, train.Y).predict(test.X))
-        seed, score = (
-            derive_seed(data.seed, "fit", data.source, number),
-            partial(_lead, test.Y, prior),
-        )
-        about = {
-            **{
-                "dataset": protocol.dataset,
-                "source": data.source,
-                "split": number,
-                "seed": data.seed,
-            },
-            **{"n_train": len(train), "n_test": n_test, "n_labels": train.Y.n_labels},
-            "options": json.dumps(data.options, sort_keys=True),
-        }
+        seed = derive_seed(data.seed, "fit", data.source, number)
+        score = partial(_lead, test.Y, prior)
+        about = {"dataset": protocol.dataset, "source": data.source, "split": number}
+        about |= {"n_train": len(train), "n_test": n_test, "n_labels": train.Y.n_labels}
+        about |= {"seed": data.seed, "options": json.dumps(data.options, sort_keys=True)}
         for trial in protocol.trials:
-            row = about | {
-                key: value for key, value in trial._asdict().items() if value is not None
-            }
+            row = about | {k: value for k, value in trial._asdict().items() if value is not None}
             row |= {"estimator": json.dumps(trial.estimator), "changes": json.dumps(trial.changes)}
             spoilt, X_test = train, test.X
             for kind, level in trial.changes:
@@ -76,26 +65,18 @@ def network_folds(protocol: NetworkFolds, dataset: Dataset) -> Iterator[Fit]:
     """Every method on every fold, with the architecture that a network chose inside it."""
     for fold, train, test in thesis_folds(dataset, protocol.folds, protocol.seed):
         seed = derive_seed(protocol.seed, "lrann", protocol.dataset, fold)
+        about = {"dataset": protocol.dataset, "seed": protocol.seed}
+        score = partial(_architecture, test.Y)
         for method, estimator, _ in protocol.methods:
-            row = {
-                "method": method,
-                "fold": fold,
-                "dataset": protocol.dataset,
-                "seed": protocol.seed,
-            }
-            yield Fit(
-                row, estimator, seed, train.X, train.Y, test.X, partial(_architecture, test.Y)
-            )
+            row = {"method": method, "fold": fold, **about}
+            yield Fit(row, estimator, seed, train.X, train.Y, test.X, score)
 
 
 def _lead(truth: Rankings, prior: np.ndarray, ranker: Any, ranks: np.ndarray) -> dict[str, Any]:
     """`prior_error` is the standard error of the lead over the prior."""
     scores, n_active = pd.Series(spearman_rows(truth, ranks)), getattr(ranker, "n_active_", np.nan)
-    return {
-        "n_active": float(n_active),
-        "spearman": scores.mean(),
-        "prior_error": (scores - prior).sem(),
-    }
+    error = (scores - prior).sem()
+    return {"n_active": float(n_active), "spearman": scores.mean(), "prior_error": error}
 
 
 def _architecture(truth: Rankings, ranker: Any, ranks: np.ndarray) -> dict[str, Any]:

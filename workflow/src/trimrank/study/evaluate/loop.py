@@ -30,9 +30,7 @@ class Fit(NamedTuple):
     X_train: np.ndarray
     Y_train: Rankings | Preferences
     X_test: np.ndarray
-    score: Callable[
-        [Any, np.ndarray], dict[str, Any]
-    ]  # more columns, from the ranker and its ranks
+    score: Callable[[Any, np.ndarray], dict[str, Any]]  # columns, from the ranker and its ranks
     weights: np.ndarray | None = None
 
 

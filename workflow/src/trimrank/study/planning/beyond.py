@@ -56,13 +56,12 @@ def kebi_jobs(
         ("ranks", _SEMI_SYNTHETIC, as_ranks, [0.0]),
         ("orders", (*_SEMI_SYNTHETIC, _REAL), as_orders, [0.0, 0.3, 0.6]),
     ):
+        protocol = CrossValidation(methods, seed, folds, large_folds=large_folds)
         for group in map(str.split, groups):
             if names := [name for name in group if name in (datasets or group)]:
                 sets = [NamedData(name, {"reading": reading}) for name in names]
-                conditions = [*map(Condition, missing)]
-                folded = CrossValidation(
-                    methods, seed, folds, sets, 1, conditions, large_folds=large_folds
-                )
+
+                folded = protocol._replace(sets=sets, conditions=[*map(Condition, missing)])
                 name, raw = f"beyond-kebi-{reading}-{group[0]}", merge_jobs(map(raw_data, names))
                 jobs[reading].append(Job("evaluate", name, folded, raw))
     return jobs
@@ -108,9 +107,8 @@ class Curve(_HeldOut):
         if self.ablate_at and self.ablate_at not in self.n_pairs:
             raise InputError(f"beyond.curves.{self.name}: ablate_at must be one of n_pairs.")
         removals = list(self._ablation()) if self.ablate_at else []
-        first, later = (
-            [*self._trials(self.n_pairs, is_first), *removals] for is_first in (True, False)
-        )
+        first = [*self._trials(self.n_pairs, first_split=True), *removals]
+        later = [*self._trials(self.n_pairs, first_split=False), *removals]
         if first == later or len(self._draws) == 1:
             return [self._job(self.name, self._draws, first)]
         repeats = self._job(f"{self.name}-repeats", self._draws[1:], later)
@@ -184,9 +182,8 @@ class FutureWork(_HeldOut):
 
     def _selectors(self, experiment: str, *rows: tuple[str, str, Options]) -> Iterator[Trial]:
         for method, name, params in rows:
-            yield Trial(
-                experiment, method, rpc(self.trees, name, self.n_pairs, **params), self.n_pairs
-            )
+            estimator = rpc(self.trees, name, self.n_pairs, **params)
+            yield Trial(experiment, method, estimator, self.n_pairs)
 
     def _top_k(self) -> Iterator[Trial]:
         cut: list[tuple[str, Any]] = [("top", self.top_k)] if self.top_k else []
@@ -241,9 +238,8 @@ class FutureWork(_HeldOut):
         for budget in 40 * n_pairs, 8 * n_pairs:
             name = f"A budget of {budget:,} trees (7.2.6)"
             for count in n_pairs, 2 * n_pairs, 8 * n_pairs:
-                yield Trial(
-                    name, f"RGS, M = {budget // count}", rpc(budget // count, _RGS, count), count
-                )
+                trees = budget // count
+                yield Trial(name, f"RGS, M = {trees}", rpc(trees, _RGS, count), count)
             yield Trial(name, f"{TRIMMED}, its own split", spec(TRIMMED, tree_budget=budget))
 
     def _plain_rules(self) -> Iterator[Trial]:

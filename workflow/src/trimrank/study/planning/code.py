@@ -9,8 +9,8 @@ from importlib import import_module
 from pathlib import Path
 
 from trimrank._core.files import write_text
-from trimrank.study._layout import PACKAGE, ROOT, SCRIPTS
-from trimrank.study.planning.jobs import Item, Job
+from trimrank.study._layout import PACKAGE, ROOT
+from trimrank.study.planning.jobs import Item, Job, script_of
 
 # These hold no code that decides a result. An experiment's values are compared as params.
 _UNWATCHED = ("trimrank.study.planning.experiments", "trimrank.study.running")
@@ -18,7 +18,7 @@ _UNWATCHED = ("trimrank.study.planning.experiments", "trimrank.study.running")
 
 def code_of(step: Job | Item) -> list[Path]:
     """A step's script and the library's files that it runs: editing one of them reruns it."""
-    script = SCRIPTS / f"{step.kind if isinstance(step, Item) else step.rule}.py"
+    script = script_of(step.kind if isinstance(step, Item) else step.rule)
     named = [step.function.__module__] if isinstance(step, Item) else named_code(step)
     return [script, *code_files(frozenset([*(name for _, name in imports_of(script)), *named]))]
 
@@ -57,10 +57,7 @@ def record_contents(steps: Iterable[Job | Item], folder: str) -> dict[str, str]:
 
     @cache
     def record(rule: str, files: tuple[Path, ...]) -> str:
-        names = [
-            next((f.relative_to(h) for h in (PACKAGE, ROOT) if f.is_relative_to(h)), f)
-            for f in files
-        ]
+        names = [str(file).removeprefix(f"{PACKAGE}/").removeprefix(f"{ROOT}/") for file in files]
         lines = [f"{checksum_once(f)}  {name}\n" for f, name in zip(files, names, strict=True)]
         key = hashlib.sha256(repr(names).encode()).hexdigest()[:12]
         file, text = Path(folder, "checksums", f"{rule}-{key}.sha256"), "".join(lines)

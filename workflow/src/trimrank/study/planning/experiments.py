@@ -173,11 +173,13 @@ class RandomMatrices(NamedTuple):
     n_matrices: int
     exact_labels: int
     seed: int
+    timed: bool = False
 
 
 class Lolib(NamedTuple):
     effort: float
     seed: int
+    timed: bool = False
 
 
 class Benchmark(NamedTuple):

@@ -8,24 +8,24 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from trimrank.study._layout import RESOURCES
+from trimrank.study._layout import RESOURCES, SCRIPTS
 
+_TIMED = {"time_rankers": "evaluate", "time_aggregators": "aggregate"}  # and whose script they use
 # The file that each rule of workflow/rules writes for a job or an item of some name.
-OUTPUTS = {
+OUTPUTS: dict[str, Sequence[str]] = {
     "fetch": ["raw/{}.json"],
     **dict.fromkeys(["convert", "read_table"], ("data/{}.npz",)),
-    **dict.fromkeys(["describe", "describe_omib", "illustrate"], ("statistics/{}.parquet",)),
+    "describe": ["statistics/{}.parquet"],
     "select": ["pairs/{}.npz"],
     "train": ["votes/{}.npz"],
     **dict.fromkeys(["score_sets", "score_grid", "resample"], ("scores/{}.parquet",)),
     **dict.fromkeys(["evaluate", "aggregate"], ("scores/{}.parquet",)),
-    **dict.fromkeys(["measure", "time_speed_ups", "benchmark"], ("timings/{}.parquet",)),
-    **dict.fromkeys(["time_rankers", "time_aggregators"], ("timings/{}.parquet",)),
+    **dict.fromkeys(["measure", "benchmark", *_TIMED], ("timings/{}.parquet",)),
     "check": ["checks/{}.parquet"],
     "table": ["tables/{}.csv", "tables/{}.md", "tables/{}.tex", "tables/{}.html"],
     "figure": ["figures/{}.png", "figures/{}.pdf"],
 }
-RESULT_FOLDERS = ("statistics", "scores", "timings")  # all that is published and drawn from
+
 ALL_CORES = 16  # Snakemake lowers this to --cores; a cluster is asked for all 16
 
 
@@ -49,6 +49,11 @@ class Job:
     @property
     def folder(self) -> str:
         return self.path.partition("/")[0]
+
+    @property
+    def is_result(self) -> bool:
+        """Whether it is of the files that are published and drawn from."""
+        return self.folder in ("statistics", "scores", "timings")
 
 
 @dataclass(frozen=True)
@@ -119,6 +124,10 @@ class Section:
             (inputs if is_input else settings)[key] = value
         place = self.heading, self.targets, self.notice
         return Item(kind, number, caption, function, inputs, settings, *place)
+
+
+def script_of(rule: str) -> Path:
+    return SCRIPTS / f"{_TIMED.get(rule, rule)}.py"
 
 
 def check(name: str, function: Callable[..., Any], /, **arguments: Any) -> Item:

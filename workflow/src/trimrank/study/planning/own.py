@@ -26,9 +26,7 @@ def data_job(
             raise InputError(f"{where}: a source takes no file, columns or reading options.")
         table, needs = table._replace(named=NamedData(source, {}, context.seed)), raw_data(source)
     elif "file" in options:
-        needs = [
-            data_file(options.pop(key), where) for key in ("file", "features") if key in options
-        ]
+        needs = [data_file(options.pop(k), where) for k in ("file", "features") if k in options]
         table = table._replace(options=options)
     else:
         raise InputError(f"{where}: give it a file, or the name of a source.")

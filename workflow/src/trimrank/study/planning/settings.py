@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 MAX_FEATURES = ("one", "sqrt", "all")
+PARAMETERS = ("train_size", "max_features", "min_split", "n_trees")
 
 
 def tries_of(max_features: str, n_features: int) -> int:

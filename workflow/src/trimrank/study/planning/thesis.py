@@ -3,20 +3,12 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from trimrank.study.planning.experiments import (
-    Costs,
-    Method,
-    NamedData,
-    NetworkFolds,
-    Options,
-    Resampling,
-)
+from trimrank.study.planning.experiments import Costs, Method, NamedData, NetworkFolds, Resampling
 from trimrank.study.planning.jobs import Context, Job, merge_jobs
-from trimrank.study.planning.settings import MAX_FEATURES
+from trimrank.study.planning.settings import MAX_FEATURES, PARAMETERS
 from trimrank.study.planning.trimming import TrimmingJobs
 
 TITLES = {"omib": "OMIB", "sushi_0": "Sushi_0", "sushi_3": "Sushi_3", "movielens": "MovieLens"}
-PARAMETERS = ("train_size", "max_features", "min_split", "n_trees")
 _SMALL = [5, 10, 20, 40, 80, 150, 300]
 _SUSHI = [*_SMALL, 450], [10, 20, 50, 100, 200, 400, 1000]
 # Each set's title, numbers of training objects and values of T.
@@ -36,7 +28,7 @@ class ThesisJobs(TrimmingJobs):
     folds: int = 10
     sushi_samples: int = 20
     sample_repeats: int = 20
-    lrann: Options = field(default_factory=dict)
+    lrann: dict[str, Any] = field(default_factory=dict)
     stand_ins: bool = False
 
     def all_settings(self, selector: str) -> list[Job]:
@@ -49,9 +41,8 @@ class ThesisJobs(TrimmingJobs):
         samples = replace(self.data, name=f"{self.name}-samples", experiment=source)
         split = self.split._replace(n_samples=self.sushi_samples)
         slices = [self.slice(selector=name) for name in ("pr", "eda", "rgs", "support")]
-        searches = [
-            self.search(s, self.sample_repeats) for s in [*slices, self.slice(min_support=0)]
-        ]
+        slices.append(self.slice(min_support=0))
+        searches = [self.search(where, self.sample_repeats) for where in slices]
         return (
             Job("describe", samples.name, split, [samples]),
             Job("resample", samples.name, Resampling(split, self.n_trees, searches), [samples]),
@@ -92,9 +83,8 @@ def thesis_sets(section: dict[str, Any], context: Context) -> dict[str, ThesisJo
         source, large = NamedData(name, {}, context.seed), name == "movielens"
         if section.get("stand_ins"):
             sparse = {} if name == "omib" else {"n_labels": 12 + len(found), "n_ranked": 5}
-            source = NamedData(
-                "sparse" if sparse else name, {"n_objects": 120} | sparse, context.seed
-            )
+            options = {"n_objects": 120} | sparse
+            source = NamedData("sparse" if sparse else name, options, context.seed)
             title, large = f"Stand-in for {TITLES[name]}", False
             train_sizes, n_pairs = [40, 80, 100], list(range(2, 2 + len(n_pairs)))
         about = name, title, source, train_sizes, n_pairs, large, context.repeats

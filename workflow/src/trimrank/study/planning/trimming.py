@@ -63,10 +63,8 @@ class TrimmingJobs:
         self, rule: str, label: str, experiment: Any, *needs: Job, parallel: bool = False
     ) -> Job:
         """A job that reads this data set."""
-        name, threads = (
-            f"{self.name}-{label}".rstrip("-"),
-            ALL_CORES if parallel and self.large else 1,
-        )
+        name = f"{self.name}-{label}".rstrip("-")
+        threads = ALL_CORES if parallel and self.large else 1
         return Job(rule, name, experiment, [self.data, *needs], threads, 3000, 90)
 
     def statistics(self) -> Job:
@@ -101,25 +99,18 @@ class TrimmingJobs:
         return self.job("train", "standard" if with_id else "no-id", training, parallel=True)
 
     def search(self, where: Slice, most_repeats: int | None = None) -> Search:
-        repeats = (
-            1 if where.selector == "support" else min(most_repeats or self.repeats, self.repeats)
-        )
-        search = Search(self.name, where.selector, self.n_pairs, repeats, self.source.seed)
-        return search._replace(
-            min_support=where.min_support,
-            selection_ties=where.selection_ties,
-            options=self.selectors.get(where.selector, {}),
-        )
+        most = 1 if where.selector == "support" else most_repeats or self.repeats
+        runs = self.n_pairs, min(most, self.repeats), self.source.seed
+        rules = where.min_support, where.selection_ties, self.selectors.get(where.selector, {})
+        return Search(self.name, where.selector, *runs, *rules)
 
     def _sizes(self, smaller: bool) -> Sequence[int]:
         return self.train_sizes[:-1] if smaller else self.train_sizes[-1:]
 
     def _grid_votes(self, max_features: str, smaller: bool) -> Job:
         """Totals for every n_min and M, and each pair's votes where one setting is not standard."""
-        min_splits, sizes = (
-            sorted({2, *self.min_splits}),
-            sorted({self.n_trees, *self.forest_sizes}),
-        )
+        min_splits = sorted({2, *self.min_splits})
+        sizes = sorted({self.n_trees, *self.forest_sizes})
         kept = [
             (min_split, size)
             for min_split, size in product(min_splits, sizes)
@@ -132,10 +123,8 @@ class TrimmingJobs:
 
     def _score(self, where: Slice, label: str, votes: list[Job]) -> Job:
         smaller = label == "sizes"
-        search = self.search(
-            where, self.cut_repeats if smaller and where.selector == "eda" else None
-        )
-        search = search._replace(train_sizes=self._sizes(smaller))
+        most = self.cut_repeats if smaller and where.selector == "eda" else None
+        search = self.search(where, most)._replace(train_sizes=self._sizes(smaller))
         name = f"{where.selector}-support{where.min_support}"
         name += "-mean" * (where.selection_ties == "mean")
         shards = {"": search}
@@ -143,6 +132,5 @@ class TrimmingJobs:
             shards = {f"-{size}": search._replace(n_pairs=[size]) for size in search.n_pairs}
         pairs = [self.job("select", name + "-smaller" * smaller + k, s) for k, s in shards.items()]
         tie_orders = ["reverse_label", *["mean"] * (label in ("standard", "no-id", "perfect"))]
-        return self.job(
-            "score_sets", f"{name}-{label}", Scoring(self.split, tie_orders), *pairs, *votes
-        )
+        scoring = Scoring(self.split, tie_orders)
+        return self.job("score_sets", f"{name}-{label}", scoring, *pairs, *votes)

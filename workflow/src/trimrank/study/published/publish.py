@@ -26,11 +26,8 @@ def publish(plan: Plan, n_jobs: int) -> None:
         record = _whole_record(plan) if plan.published is None else _keep_published(plan, new)
         for job in plan.results:
             write_frame(new / job.path, read_frame(Path(plan.folder, job.path)), compact=True)
-        _draw(
-            Plan(plan.config | {"recompute": []}, folder=f"{scratch}/drawn", stored=new),
-            new,
-            n_jobs,
-        )
+        drawing = Plan(plan.config | {"recompute": []}, folder=f"{scratch}/drawn", stored=new)
+        _draw(drawing, new, n_jobs)
         scores = sorted(new.glob("scores/*.parquet"))
         record["n_tests"] = len(read_frames(scores).drop_duplicates()) if scores else 0
         record["files"] = checksums(new)

@@ -50,9 +50,8 @@ def sample_jobs(
 def _candidate(job: Job, cpu_seconds: Mapping[str, float], seed: int) -> _Candidate:
     narrow, seconds, traits = _narrow(job, seed), {}, set()
     for whole, part in zip(upstream([job]), upstream([narrow]), strict=True):
-        seconds[whole.path] = cpu_seconds.get(whole.path, 0) * _share(
-            whole.experiment, part.experiment
-        )
+        share = _share(whole.experiment, part.experiment)
+        seconds[whole.path] = cpu_seconds.get(whole.path, 0) * share
         kinds = re.findall(r"(?:selector|source|max_features)='\w+'", repr(part.experiment))
         # Each of the many named sets is read by the same code, so together they are one trait.
         kinds = [] if isinstance(part.experiment, CrossValidation) else kinds
@@ -68,17 +67,13 @@ def _narrow(job: Job, seed: int) -> Job:
 def _fewer(experiment: Any, seed: int) -> Any:
     for key in getattr(experiment, "_fields", ()):
         value = getattr(experiment, key)
-        random = Random(
-            repr([seed, key, value])
-        )  # jobs that share a list keep the same piece of it
+        random = Random(repr([seed, key, value]))  # jobs that share a list keep the same piece
         if key == "repeats":
             value = min(value, _REPEATS)
         elif key == "searches":
             value = [_fewer(search, seed) for search in value]
         elif key == "trials":
-            value = list(
-                {trial.method: trial for trial in random.sample(value, len(value))}.values()
-            )
+            value = [*{trial.method: trial for trial in random.sample(value, len(value))}.values()]
         elif key in _PIECES and value:
             value = [random.choice(value)]
         experiment = experiment._replace(**{key: value})

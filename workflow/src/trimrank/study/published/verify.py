@@ -71,7 +71,7 @@ def difference(
         return ""
     at = differing.index[close[differing.index].sum(axis=1).argmax()]
     place = ", ".join(
-        f"{key} {pairs.at[at, key]}" for key in keys if len(str(pairs.at[at, key])) < 40
+        f"{k} {cell}" for k, cell in pairs.loc[at, keys].items() if len(str(cell)) < 40
     )
     values = [
         f"{column} is {ours[at, c]:.10g}, not {theirs[at, c]:.10g}"

@@ -7,9 +7,8 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-from trimrank.study._layout import SCRIPTS
 from trimrank.study.plan import Plan
-from trimrank.study.planning.jobs import Item, Job
+from trimrank.study.planning.jobs import Item, Job, script_of
 
 
 def build(plan: Plan, steps: Sequence[Job | Item], n_jobs: int = 1) -> None:
@@ -41,4 +40,4 @@ def _run(
 ) -> None:
     snakemake = SimpleNamespace(output=output, threads=threads, config=plan.config, log=None)
     snakemake.input, snakemake.params = SimpleNamespace(**dict(read)), SimpleNamespace(**params)
-    runpy.run_path(str(SCRIPTS / f"{rule}.py"), {"snakemake": snakemake})
+    runpy.run_path(str(script_of(rule)), {"snakemake": snakemake})

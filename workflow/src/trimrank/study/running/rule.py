@@ -54,9 +54,7 @@ def logged(rule: Any) -> Iterator[None]:
             if isinstance(error, InputError | OSError | MemoryError):
                 sys.exit(f"\ntrimrank: {error}\n")
             traceback.print_exc()
-            sys.exit(
-                f"\ntrimrank: this is a bug, not your input. Please report it with {log.name}.\n"
-            )
+            sys.exit(f"\ntrimrank: this is a bug. Please report it, with {log.name}.\n")
         seconds = max(time.time() - psutil.Process().create_time(), 0)
         print(f"Done in {seconds:.1f} s ({time.process_time():.1f} CPU s).", file=log)
     gc.freeze()  # the process ends here, and looking for garbage would only delay that

@@ -8,8 +8,10 @@ import pandas as pd
 
 from trimrank._core.errors import InputError
 from trimrank.datasets._dataset import Dataset
+from trimrank.datasets._omib import _INERTIA, SECURE_ABOVE, rank_bins, solve
 from trimrank.metrics._scores import spearman_score
 from trimrank.rankings._borda import TIE_ORDERS, default_order
+from trimrank.rankings._convert import ratings_to_rankings
 from trimrank.rankings._pairs import PairIndex
 from trimrank.study.planning.experiments import Split
 
@@ -50,3 +52,20 @@ def statistics(dataset: Dataset, test_from: int) -> dict[str, Any]:
         "non_empty_pairs": len(PairIndex(training).candidates()[0]),
         **{ties: spearman_score(test, np.tile(r, (len(test), 1))) for ties, r in ranks.items()},
     }
+
+
+def insecure_share(omib: Dataset) -> pd.DataFrame:
+    """The share of insecure states, one of the figures that the simulation is calibrated on."""
+    _, times = solve(*omib.X.T[:5], inertia=_INERTIA)
+    return pd.DataFrame([{"dataset": "omib", "insecure": 100 * (times <= SECURE_ABOVE).mean()}])
+
+
+def worked_examples() -> pd.DataFrame:
+    """Figures 5.2 and 5.3 through the real converters: each label's value, and its rank."""
+    starts, time = 0.05 * np.arange(10), 0.18
+    names, ranks = [f"{s:.2f}–{s + 0.05:.2f}" for s in starts], rank_bins(np.array([time])).ranks
+    bins = {"example": "bins", "label": names, "value": abs(starts + 0.025 - time), "rank": ranks}
+    movies, stars = [16, 235, 527, 988], [3.0, 5.0, 2.0, 3.0]
+    ranks = ratings_to_rankings([0] * 4, movies, stars, ties="label").ranks
+    rated = {"label": [f"Movie {movie}" for movie in movies], "value": stars, "rank": ranks}
+    return pd.concat([pd.DataFrame(bins), pd.DataFrame({"example": "ratings", **rated})])

@@ -1,5 +1,6 @@
 """A source's name to its data set: read from the raw files, redrawn from them, or generated."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -36,12 +37,8 @@ def load(data: NamedData, raw: Path, draw: int = 0) -> Dataset:
         return load_kebi(raw, source, **options)
     if source == "sushi" or source.startswith("sklearn-"):
         # The KEBI sets come normalised, so those that are compared beside them are made to match.
-        plain = (
-            load_sushi(raw, "a") if source == "sushi" else load_bundled(source.partition("-")[2])
-        )
-        return Dataset(
-            FeatureScale.of(plain.X).apply(plain.X, np.float64), plain.Y, plain.feature_names
-        )
+        plain = load_sushi(raw, "a") if source == "sushi" else load_bundled(source.split("-")[1])
+        return replace(plain, X=FeatureScale.of(plain.X).apply(plain.X, np.float64))
     if source.startswith("plr-"):
         return load_tied(raw, source.partition("-")[2])
     return load_many_labels(raw, source)

@@ -40,11 +40,8 @@ def _named(table: OwnTable, source: NamedData, raw: Path) -> tuple[OwnData, dict
     if not isinstance(named, ScoredDataset):
         return data, {}, None
     costs = _costs(named.scores[named.Y.objects, named.Y.labels], named.higher_is_better)
-    return (
-        data._replace(costs=costs),
-        {} if named.groups is None else {"group": named.groups},
-        named.folds,
-    )
+    keys = {} if named.groups is None else {"group": named.groups}
+    return data._replace(costs=costs), keys, named.folds
 
 
 def _file(table: OwnTable, files: list[str]) -> tuple[OwnData, dict[str, Any], Any]:
@@ -52,10 +49,7 @@ def _file(table: OwnTable, files: list[str]) -> tuple[OwnData, dict[str, Any], A
     columns = [column for column in (table.groups, table.folds) if isinstance(column, str)]
     paths: dict[str, Any] = dict(zip(("path", "features"), files, strict=False))
     found = read(**paths, keep=columns, **table.options)
-    reading = [
-        *map(str.strip, found.summary.split("\n")),
-        *(f"note: {note}" for note in found.notes),
-    ]
+    reading = [*map(str.strip, found.summary.split("\n")), *map("note: {}".format, found.notes)]
     costs = None if found.scores is None else _costs(found.scores, found.higher_is_better)
     keys = {found.X.index.name or "id": found.X.index}
     if isinstance(table.groups, str):
@@ -89,8 +83,8 @@ def _grouped(data: OwnData, keys: dict[str, Any]) -> OwnData:
     """Rows that share a value of any of `keys`, directly or through other rows, are one group."""
     n_rows, links = len(data.X), {}
     for name, key in keys.items():
-        cells = np.asarray(key, dtype=object)
-        firsts = pd.Series(range(n_rows)).groupby(np.where(cells == "", None, cells), sort=False)
+        cells = pd.Series(np.asarray(key, dtype=object))
+        firsts = pd.Series(range(n_rows)).groupby(cells.mask(cells == ""), sort=False)
         if len(link := firsts.transform("first").dropna()) > firsts.ngroups:
             links[f'"{name}"'] = link.astype(int)
     if not links:

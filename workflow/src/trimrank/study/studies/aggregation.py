@@ -20,7 +20,7 @@ def items(section: dict[str, Any], context: Context) -> list[Item]:
         Job("aggregate", f"aggregation-{part + 1}", matrices._replace(sizes=sizes[part::n_jobs]))
         for part in range(n_jobs)
     ]
-    timings = Job("time_aggregators", "aggregation", matrices)
+    timings = Job("time_aggregators", "aggregation", matrices._replace(timed=True))
     on_random = f"There are {n_matrices:,} random matrices of each size."
     quality = (
         f"How good an order each aggregator finds. {on_random} The panels show the margins that an "
@@ -49,7 +49,7 @@ def _lolib(experiment: Lolib, context: Context) -> list[Item]:
     folder = context.raw_folder / "lolib"
     files = sorted(file for file in folder.glob("[!.]*/[!.]*") if file.is_file())
     scores = Job("aggregate", "lolib", experiment, [*files, *folder.glob("best_values.csv")])
-    timings = Job("time_aggregators", "lolib", experiment, files)
+    timings = Job("time_aggregators", "lolib", experiment._replace(timed=True), files)
     if not ((context.stored / scores.path).exists() if context.stored else files):
         return []
     caption = (

@@ -20,13 +20,8 @@ from trimrank.study.planning.jobs import (
     read_resource,
 )
 from trimrank.study.planning.printed import PRINTED, experiments_of, printed_scores, printed_wins
-from trimrank.study.planning.thesis import (
-    PARAMETERS,
-    ThesisJobs,
-    best_selector,
-    selectors_of,
-    thesis_sets,
-)
+from trimrank.study.planning.settings import PARAMETERS
+from trimrank.study.planning.thesis import ThesisJobs, best_selector, selectors_of, thesis_sets
 from trimrank.study.present.names import SELECTORS
 from trimrank.study.present.thesis import claims, complexity, figures, tables, verdicts
 from trimrank.study.present.trimming.figures import HOW_TO_READ, boxes, curves, scatter
@@ -65,7 +60,7 @@ class _Catalogue:
             name: {"title": jobs.title, "n_pairs": jobs.n_pairs, "where": jobs.slice()._asdict()}
             for name, jobs in sets.items()
         }
-        self.spearman_times = Job("time_speed_ups", "spearman", self.omib.source.seed)
+        self.spearman_times = Job("measure", "spearman", self.omib.split)
 
     def item(self, row: Row) -> Item:
         kind, _, number = row["item"].partition("-")
@@ -84,7 +79,7 @@ class _Catalogue:
         return section.item(kind, number, caption, function, **arguments)
 
     def _drawing(self, row: Row, number: str) -> Drawing:
-        sets, plot, titles = self._chosen(row), row["plot"], self.titles
+        sets, plot, titles, about = self._chosen(row), row["plot"], self.titles, self.about
         grid = [jobs.grid_scores() for jobs in sets] if plot.startswith("grid_") else []
         match plot:
             case "boxes" | "curves" | "scatter" | "boxes_on_folds":
@@ -96,7 +91,7 @@ class _Catalogue:
                 statistics = [jobs.statistics() for jobs in self.sets.values()]
                 ours = {"scores": scores} if scores else {"statistics": statistics}
                 return _call(
-                    tables.beside_printed, printed=PRINTED, **ours, place=number, sets=self.about
+                    tables.beside_printed, printed=PRINTED, **ours, place=number, sets=about
                 )
             case "grid_values":
                 return _call(tables.grid_values, scores=grid, sets=self.about)
@@ -116,7 +111,7 @@ class _Catalogue:
                     figures.parameter_effect, scores=grid, varied=row["varied"], panels=panels
                 )
             case "example":
-                example, rows = row["experiment"], Job("illustrate", "examples")
+                example, rows = row["experiment"], Job("describe", "examples")
                 return _call(
                     figures.ranking_example, statistics=rows, example=example, **_AXES[example]
                 )
@@ -131,7 +126,7 @@ class _Catalogue:
                 return _call(tables.spearman_times, timings=self.spearman_times, printed=PRINTED)
             case "speed_ups":
                 (jobs,) = sets
-                timings = jobs.job("time_speed_ups", "speed-ups", jobs.split, jobs.votes())
+                timings = jobs.job("measure", "speed-ups", jobs.split, jobs.votes())
                 return _call(tables.speed_ups, timings=timings)
             case "network":
                 scores = merge_jobs(jobs.network_and_rpc() for jobs in sets)
@@ -187,14 +182,10 @@ class _Catalogue:
             if jobs is not self.omib:
                 perfect = jobs.slice(comparator="perfect", min_support=5, tie_order="mean")
                 slices = [jobs.slice(min_support=support) for support in (0, 5)]
-                slices += [
-                    jobs.slice(selector="support"),
-                    perfect,
-                    perfect._replace(selector="rgs_long"),
-                ]
-                scores += map(jobs.scores, slices)
+                slices += [perfect, perfect._replace(selector="rgs_long")]
+                scores += map(jobs.scores, [*slices, jobs.slice(selector="support")])
         redrawn = [self.sets[name].redrawn() for name in ("sushi_0", "sushi_3")]
-        insecure = self.omib.job("describe_omib", "insecure", None)
+        insecure = self.omib.job("describe", "insecure", None)
         shared = {"sets": self.about, "stand_ins": self.omib.stand_ins}
         return [
             check(

@@ -17,7 +17,7 @@ from trimrank.rankings._pairs import PairIndex
 from trimrank.selection._base import Problem
 from trimrank.study.evaluate.clock import timed
 from trimrank.study.planning.experiments import Costs, Search, Slice
-from trimrank.study.planning.settings import tries_of
+from trimrank.study.planning.settings import PARAMETERS, tries_of
 from trimrank.study.votes.search import new_selector
 from trimrank.trees._pair_forests import Growth, pair_keys, vote
 from trimrank.trees._tally import as_queries
@@ -34,10 +34,7 @@ def measure_costs(dataset: Dataset, costs: Costs) -> pd.DataFrame:
         if len(training) not in searches:
             searches[len(training)] = _time_searches(training, costs.searches)
         per_pair = _time_training(training, dataset[split.test_from :], setting, split.seed)
-        trees = {
-            key: getattr(setting, key)
-            for key in ("train_size", "max_features", "min_split", "n_trees")
-        }
+        trees = {key: getattr(setting, key) for key in PARAMETERS}
         for search, bands in searches[len(training)]:
             rows.append({**trees, **search, "train_seconds": per_pair[bands].sum()})
     return pd.DataFrame(rows).assign(dataset=split.dataset, n_labels=dataset.Y.n_labels)
@@ -61,12 +58,9 @@ def _time_searches(
         for size in search.n_pairs:
             selector = new_selector(search, size, search.seed)
             seconds, pairs = timed(partial(selector._solve, Problem(training.Y, candidates)))
-            row = {
-                "selector": search.selector,
-                "n_pairs": size,
-                "select_seconds": listing + seconds,
-            }
-            found.append((row | {"search_seconds": seconds}, _band(index.support(pairs))))
+            times = {"select_seconds": listing + seconds, "search_seconds": seconds}
+            row = {"selector": search.selector, "n_pairs": size, **times}
+            found.append((row, _band(index.support(pairs))))
     return found
 
 

@@ -23,11 +23,9 @@ def resample(dataset: Dataset, experiment: Resampling, n_jobs: int) -> pd.DataFr
         unit, parts = "sample", ((k, one[:test_from], one[test_from:]) for k, one in drawn)
     run = _searches if experiment.searches else _full_rpc
     return pd.concat(
-        run(f"{name} {unit} {k}", training, test, experiment, n_jobs).assign(
-            dataset=name, **{unit: k}
-        )
+        run(f"{name} {unit} {k}", training, test, experiment, n_jobs).assign(**{unit: k})
         for k, training, test in tqdm(parts, f"{unit}s")
-    )
+    ).assign(dataset=name)
 
 
 def _searches(

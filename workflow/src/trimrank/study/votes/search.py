@@ -37,9 +37,8 @@ def select_sets(Y: Rankings, search: Search) -> Iterator[Selection]:
     common = {key: getattr(search, key) for key in ("selector", "min_support", "selection_ties")}
     for size in search.n_pairs:
         setting = {**common, "train_size": len(Y), "n_pairs": size}
-        seeds = [
-            derive_seed(search.seed, search.dataset, setting, k) for k in range(search.repeats)
-        ]
+        identity = search.seed, search.dataset, setting
+        seeds = [derive_seed(*identity, repeat) for repeat in range(search.repeats)]
         codes, scores = [], []
         for seed in tqdm(seeds, f"{len(Y)} objects, T = {size}", mininterval=10):
             pairs = new_selector(search, size, seed)._solve(problem)

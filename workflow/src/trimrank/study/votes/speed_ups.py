@@ -62,9 +62,8 @@ def measure_speed_ups(dataset: Dataset, cast_votes: PairVotes, split: Split) -> 
             cast(proxy, held, first, second, 1, True)
 
     def retrain() -> None:
-        vote(
-            training.X, index.rows(pairs), pair_keys(split.seed, pairs), growth, as_queries(test.X)
-        )
+        keys = pair_keys(split.seed, pairs)
+        vote(training.X, index.rows(pairs), keys, growth, as_queries(test.X))
 
     tree = seconds_per_call(partial(_draw_from_tree, new_tree(weights), shares)) / _CALLS
     scan = seconds_per_call(partial(_draw_by_scan, weights, shares)) / _CALLS

@@ -52,14 +52,9 @@ def train_pairs(
     codes = encode_pairs(pairs, training.Y.n_labels)
     common = {"comparator": "trees", "with_id": with_id, "train_size": len(training)}
     by_setting = dict(zip(kept_at.tolist(), votes, strict=True))
+    settings = ({"max_features": max_features, "min_split": n, "n_trees": M} for n, M in grid)
     return [
-        PairVotes(
-            {**common, "max_features": max_features, "min_split": min_split, "n_trees": n_trees},
-            codes,
-            totals[at],
-            by_setting.get(at),
-        )
-        for at, (min_split, n_trees) in enumerate(grid)
+        PairVotes(common | s, codes, totals[k], by_setting.get(k)) for k, s in enumerate(settings)
     ]
 
 
