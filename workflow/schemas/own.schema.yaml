@@ -1,5 +1,5 @@
 $schema: https://json-schema.org/draft/2020-12/schema
-description: A comparison of any methods on your own files. See docs/tutorial.md.
+description: A comparison of any methods on your own files. See docs/own-study.md.
 type: object
 additionalProperties: false
 required: [datasets, methods]
