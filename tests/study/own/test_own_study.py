@@ -19,7 +19,7 @@ from trimrank.study.plan import Plan
 from trimrank.study.planning.config import _schema
 from trimrank.study.planning.experiments import OwnTable
 from trimrank.study.present.own.significance import paired_tests
-from trimrank.study.running.in_process import build_page
+from trimrank.study.running.in_process import build, build_page
 from trimrank.study.sources.own_table import read_table
 from trimrank.study.sources.stored import load_own, save_own
 
@@ -39,6 +39,10 @@ class Oracle:
 
     def predict(self, X):
         return self.ranks[X[:, STEP].astype(int)]
+
+class Confident(Oracle):
+    def predict_set(self, X, coverage):
+        return np.ones((len(X), 6), bool)
 """
 
 
@@ -186,6 +190,16 @@ def test_regret_is_in_the_files_own_unit_and_needs_its_scores():
     assert rows[["regret", "top_1"]].to_numpy().tolist() == [[6 / 4, 3 / 4]] * 2
     with pytest.raises(InputError, match="regret_2 needs scores"):
         scores(plan("ranked", methods={"mean": MEAN}, metric="regret_2"))
+
+
+def test_a_metric_of_the_first_places_and_confidence_reach_the_table():
+    methods = {"mean": MEAN, "mine": {"class": "own_method.Confident"}}
+    study = plan(methods=methods, metric="top_2", confidence=True)
+    build(study, [study.items["table-O.1"]])
+    table = pd.read_csv("results/s/tables/table-O.1.csv", index_col="Method")
+    assert table.loc["mine", ["Top-2 hit rate", "Size of 90% sets"]].tolist() == [1, 6]
+    assert table.loc["mean", "Top-2 hit rate"] == pytest.approx(2 / 3)
+    assert "gives no chances" in Path("results/s/tables/table-O.1.md").read_text("utf-8")
 
 
 def test_a_column_of_counts_weighs_the_rows():

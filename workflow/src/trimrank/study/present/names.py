@@ -3,10 +3,14 @@
 from collections.abc import Iterable
 from typing import Any
 
+from trimrank.metrics._named import named_metric
+
 METRIC_NAMES = {
     "spearman": "Spearman correlation",
     "kendall": "Kendall's tau",
     "rank_loss": "Rank loss",
+    **{"tau_x": "Tau-x", "top_1": "Top-1 hit rate", "ndcg": "NDCG", "regret": "Regret"},
+    **{"brier": "Brier score", "coverage": "Coverage of 90% sets", "set_size": "Size of 90% sets"},
 }
 SELECTORS = {
     **{"pr": "PR", "pr_free": "PR without coverage", "eda": "EDA", "egs": "EGS", "rgs": "RGS"},
@@ -24,6 +28,11 @@ SETTINGS = {
     "min_split": "Rows to split (n_min)",
     "n_trees": "Trees (M)",
 }
+
+
+def metric_name(metric: str) -> str:
+    """One of `METRIC_NAMES`, or a metric of the first places such as "ndcg_5"."""
+    return METRIC_NAMES.get(metric) or "Top" + named_metric(metric).title.removeprefix("top")
 
 
 def value_name(column: str, value: Any) -> str:

@@ -4,7 +4,7 @@ from typing import Any
 
 from trimrank.study.planning.jobs import Context, Item, Section
 from trimrank.study.planning.own import data_job, score_jobs
-from trimrank.study.present.names import METRIC_NAMES
+from trimrank.study.present.names import metric_name
 from trimrank.study.present.own import figures, significance, tables
 
 
@@ -13,7 +13,7 @@ def items(section: dict[str, Any], context: Context) -> list[Item]:
     data = [
         data_job(str(name), given, section, context) for name, given in section["datasets"].items()
     ]
-    scores, measure = score_jobs(data, section, context), METRIC_NAMES[section["metric"]]
+    scores, measure = score_jobs(data, section, context), metric_name(section["metric"])
     protocol = f"{context.repeats} × {section['folds']}-fold cross-validation"
     given = [job.experiment for job in data]
     if any(isinstance(table.folds, str) or (table.named and table.folds) for table in given):

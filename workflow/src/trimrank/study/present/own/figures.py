@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from trimrank.study.present.glyphs import drawable
-from trimrank.study.present.names import METRIC_NAMES
+from trimrank.study.present.names import metric_name
 from trimrank.study.present.own.results import by_dataset, label_places
 from trimrank.study.present.theme import MARKERS, PALETTE, colour, new_figure, widen
 from trimrank.study.sources.stored import load_own
@@ -33,7 +33,7 @@ def fold_scores(scores: pd.DataFrame, metric: str) -> Figure:
             axes.vlines(values.mean(), level - 0.33, level + 0.33, color="black", zorder=3)
         _name_rows(axes, methods)
         _title(axes, dataset)
-        axes.set_xlabel(METRIC_NAMES[metric])
+        axes.set_xlabel(metric_name(metric))
     return figure
 
 
@@ -59,7 +59,7 @@ def curve(points: pd.DataFrame, scores: pd.DataFrame, metric: str) -> Figure:
                 level, color=colours[method], ls=dashes, lw=1.2, zorder=1
             )
         _title(axes, dataset)
-        axes.set(xscale="log", xlabel="Comparators (log scale)", ylabel=METRIC_NAMES[metric])
+        axes.set(xscale="log", xlabel="Comparators (log scale)", ylabel=metric_name(metric))
         axes.set_xticks(sorted(rows["n_pairs"].unique()))
         axes.minorticks_off()
         widen(axes)

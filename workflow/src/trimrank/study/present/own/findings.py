@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from trimrank.study.present.names import METRIC_NAMES
+from trimrank.study.present.names import metric_name
 from trimrank.study.present.own.results import by_dataset, with_gain
 from trimrank.study.present.own.significance import paired_tests
 from trimrank.study.present.results import Results
@@ -32,7 +32,7 @@ def opening(results: Results) -> Opening:
     question = (
         f"How well can the ranking of a new object be predicted, and by which method? The study runs "
         f"{listed(map(str, methods))}. The measure, on rows that were held out from training, is "
-        f"“{METRIC_NAMES[metric]}”."
+        f"“{metric_name(metric)}”."
     )
     files = results.items["table-O.5"]["inputs"]["data"]
     data = [

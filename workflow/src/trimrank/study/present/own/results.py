@@ -5,6 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from trimrank._core.errors import InputError
+from trimrank.metrics._named import named_metric
 from trimrank.rankings._convert import as_rankings
 from trimrank.study.sources.stored import OwnData
 
@@ -13,18 +15,22 @@ def by_dataset(scores: pd.DataFrame, metric: str) -> Iterator[tuple[str, pd.Data
     """Each data set's name, its rows in an order that sharding cannot change, and its methods, best first."""
     for dataset, rows in scores.groupby("dataset", sort=False):
         if rows[metric].isna().all():
-            raise ValueError(
+            raise InputError(
                 f'"{dataset}" has nothing to score: no row puts one label before another.'
             )
         rows = rows.sort_values(["method", "repeat", "fold"], kind="stable")
         means = rows.groupby("method")[metric].mean()
-        ordered = means.sort_values(ascending=metric == "rank_loss", kind="stable")
+        ordered = means.sort_values(
+            ascending=not named_metric(metric).greater_is_better, kind="stable"
+        )
         yield str(dataset), rows, list(ordered.index)
 
 
 def with_gain(scores: pd.DataFrame, metric: str) -> pd.DataFrame:
     """With the column "gain", in which higher is better."""
-    return scores.assign(gain=-scores[metric] if metric == "rank_loss" else scores[metric])
+    return scores.assign(
+        gain=scores[metric] * (1 if named_metric(metric).greater_is_better else -1)
+    )
 
 
 def label_places(data: OwnData) -> pd.DataFrame:

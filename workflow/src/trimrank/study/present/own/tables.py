@@ -4,12 +4,19 @@ from pathlib import Path
 
 import pandas as pd
 
-from trimrank.study.present.names import METRIC_NAMES
+from trimrank.study.present.names import METRIC_NAMES, metric_name
 from trimrank.study.present.own.results import by_dataset, label_places
 from trimrank.study.present.sheet import for_readers
 from trimrank.study.sources.stored import load_own
 
 _HEADINGS = {"dataset": "Data", "method": "Method", "n_pairs": "Comparators", **METRIC_NAMES}
+_BLANKS = {
+    "Regret": "the data hold ranks, and no raw scores",
+    **{
+        METRIC_NAMES[name]: "the method gives no chances or sets"
+        for name in ("brier", "coverage", "set_size")
+    },
+}
 
 
 def mean_scores(scores: pd.DataFrame, metric: str) -> pd.DataFrame:
@@ -21,7 +28,8 @@ def mean_scores(scores: pd.DataFrame, metric: str) -> pd.DataFrame:
         table = groups[[metric, *others]].mean()
         table.insert(1, "SD over folds", groups[metric].std())
         tables.append(table.reindex(methods, level="method").reset_index())
-    return for_readers(pd.concat(tables).rename(columns=_HEADINGS), split_by=["Data"])
+    table = pd.concat(tables).rename(columns=_HEADINGS | {metric: metric_name(metric)})
+    return for_readers(table, split_by=["Data"], blanks=_BLANKS)
 
 
 def curve(points: pd.DataFrame, metric: str) -> pd.DataFrame:
@@ -30,7 +38,8 @@ def curve(points: pd.DataFrame, metric: str) -> pd.DataFrame:
     for _, rows, _ in by_dataset(points, metric):
         groups = rows.groupby(["dataset", "method", "n_pairs"])[metric]
         tables.append(pd.DataFrame({metric: groups.mean(), "SD over folds": groups.std()}))
-    return for_readers(pd.concat(tables).reset_index().rename(columns=_HEADINGS), split_by=["Data"])
+    headings = _HEADINGS | {metric: metric_name(metric)}
+    return for_readers(pd.concat(tables).reset_index().rename(columns=headings), split_by=["Data"])
 
 
 def datasets(data: list[Path]) -> pd.DataFrame:
