@@ -85,6 +85,8 @@ def test_cross_validation_finds_a_lead_but_not_across_groups(run):
         for more in ([], ["--groups=family"])
     )
     assert apart["spearman"][0] < 0.4 < mixed["spearman"][0]
+    by_id, _ = run("evaluate", "--cv=3", "families.csv", "--id=family", *SMALL)
+    assert by_id["spearman"][0] < 0.4
 
 
 def test_the_interval_is_students_and_counts_are_copies():
@@ -92,6 +94,9 @@ def test_the_interval_is_students_and_counts_are_copies():
     copies = np.repeat(differences, counts.astype(int))
     expected = stats.ttest_1samp(copies[~np.isnan(copies)], 0).confidence_interval()
     assert lead_of(differences, counts)[1:] == pytest.approx(tuple(expected))
+    groups = np.arange(5).repeat(3)
+    grouped = lead_of(differences[groups], np.ones(15), groups)
+    assert grouped == pytest.approx(lead_of(differences, np.ones(5)))
 
 
 @pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet"])

@@ -1,7 +1,7 @@
 """`trimrank evaluate`."""
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -26,6 +26,7 @@ from trimrank.cli._scoring import (
     Truth,
     add_metric,
     chosen_metric,
+    id_groups,
     nothing_to_score,
     read_known,
 )
@@ -83,7 +84,7 @@ def run(arguments: Namespace) -> None:
     metrics = list(dict.fromkeys([*COLUMNS, *["regret"] * (truth.costs is not None), metric]))
     test = _cross_validate if arguments.cv else _test
     scores, fold, mean_orders = test(arguments, model, data, truth, metrics)
-    if np.isnan(scores["spearman"]).all():
+    if np.isnan(scores[metric]).all() or not _orders_something(scores).any():
         raise nothing_to_score(arguments)
 
     sign = 1 if named_metric(metric).greater_is_better else -1
@@ -96,7 +97,8 @@ def run(arguments: Namespace) -> None:
     constant = constant_scores(best, metrics)
     # Folds share training rows, which widens the interval as in Nadeau and Bengio (2003).
     inflation = 1 + arguments.cv / (arguments.cv - 1) if arguments.cv else 1
-    lead = lead_of(sign * (scores[metric] - constant[metric]), truth.counts, inflation)
+    gains = sign * (scores[metric] - constant[metric])
+    lead = lead_of(gains, truth.counts, _groups(arguments, data), inflation)
     write_table([_table(truth, scores, constant, metric, lead)], arguments.output)
     tell(arguments, _verdict(metric, lead))
 
@@ -145,11 +147,20 @@ def _cross_validate(
     return scores, fold, np.stack(orders)
 
 
-def _folds(arguments: Namespace, data: RankingData) -> np.ndarray:
-    groups, noun = np.arange(len(data.X)), "objects"
+def _groups(arguments: Namespace, data: RankingData) -> np.ndarray | None:
+    """Numbers from 0 that are equal for rows that belong together; None if no rows do."""
     if arguments.groups:
-        groups = pd.factorize(data.kept.iloc[:, 0], use_na_sentinel=False)[0]
-        noun = f'values in "{arguments.groups}"'
+        return pd.factorize(data.kept.iloc[:, 0], use_na_sentinel=False)[0]
+    return id_groups(data.X)
+
+
+def _folds(arguments: Namespace, data: RankingData) -> np.ndarray:
+    groups = _groups(arguments, data)
+    noun = f'values in "{arguments.groups}"' if arguments.groups else "different ids"
+    if groups is None:
+        groups, noun = np.arange(len(data.X)), "objects"
+    elif not arguments.groups:
+        tell(arguments, "Rows with the same id share a fold.")
     if groups.max() + 1 < arguments.cv:
         raise InputError(
             f"{arguments.data}: {arguments.cv} folds need as many {noun}, and it has "
@@ -185,7 +196,7 @@ def _mean_order(model: Any, X: pd.DataFrame, truth: Truth) -> np.ndarray:
 
 def _constant_candidates(
     truth: Truth, fold: np.ndarray, mean_orders: np.ndarray, ties: bool
-) -> Iterable[np.ndarray]:
+) -> list[np.ndarray]:
     """Arrays with an order for each fold, none of which saw that fold's rankings."""
     if len(mean_orders) == 1:
         return [mean_orders]
@@ -194,8 +205,12 @@ def _constant_candidates(
     return [mean_orders, *learned.transpose(1, 0, 2)]
 
 
+def _orders_something(scores: Scores) -> np.ndarray:
+    return ~(np.isnan(scores["spearman"]) & np.isnan(scores["rank_loss"]))
+
+
 def _table(truth: Truth, model: Scores, constant: Scores, metric: str, lead: Lead) -> pd.DataFrame:
-    objects = float(truth.counts[~np.isnan(model["spearman"])].sum())
+    objects = float(truth.counts[_orders_something(model)].sum())
     table = pd.DataFrame([{k: truth.mean(v) for k, v in row.items()} for row in (model, constant)])
     table = table.round(6) + 0.0
     table.insert(0, "objects", int(objects) if objects.is_integer() else objects)
@@ -207,7 +222,7 @@ def _table(truth: Truth, model: Scores, constant: Scores, metric: str, lead: Lea
 
 def _verdict(metric: str, lead: Lead) -> str:
     if np.isnan(lead.low):
-        return "One object is too few to tell whether the model leads the best constant order."
+        return "One object or group is too few to tell whether the model leads the best constant order."
     size = f"{lead.mean:.3f} in {metric}, {LEVEL:.0%} interval {lead.low:.3f} to {lead.high:.3f}"
     if lead.low > 0:
         return f"The model leads the best constant order by {size}."

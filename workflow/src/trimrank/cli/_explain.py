@@ -12,7 +12,14 @@ from trimrank._core.errors import InputError
 from trimrank.cli._arguments import DATA_HELP, add_common, add_output, add_seed, whole
 from trimrank.cli._console import check_output, load_model, tell
 from trimrank.cli._lead import lead_of
-from trimrank.cli._scoring import Truth, add_metric, chosen_metric, nothing_to_score, read_known
+from trimrank.cli._scoring import (
+    Truth,
+    add_metric,
+    chosen_metric,
+    id_groups,
+    nothing_to_score,
+    read_known,
+)
 from trimrank.io._limits import counted
 from trimrank.io._write import write_table
 from trimrank.metrics._named import named_metric
@@ -107,7 +114,7 @@ def _importances(
         f"is how much worse that gets when the column is shuffled ({counted(repeats, 'time')}).",
     )
     shuffles = [_donors(truth.counts, random) for _ in range(repeats)]
-    found, hidden = [], True if arguments.quiet else None
+    found, groups, hidden = [], id_groups(X), True if arguments.quiet else None
     for name, part in tqdm(columns.items(), unit=" columns", disable=hidden, delay=2, leave=False):
         original, losses = numbers[:, part], intact * 0
         if (original != original[0]).any():
@@ -115,7 +122,7 @@ def _importances(
             for donors in shuffles:
                 shuffled[:, part] = original[donors]
                 losses += sign * (intact - scores(shuffled)) / repeats
-        found.append((str(name), *np.round(lead_of(losses, truth.counts), 6) + 0.0))
+        found.append((str(name), *np.round(lead_of(losses, truth.counts, groups), 6) + 0.0))
     table = pd.DataFrame(found, columns=["feature", "importance", "low", "high"])
     return table.sort_values("importance", ascending=False, kind="stable", ignore_index=True)
 

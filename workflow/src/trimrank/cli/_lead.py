@@ -23,17 +23,31 @@ class Lead(NamedTuple):
     high: float
 
 
-def lead_of(differences: np.ndarray, counts: np.ndarray, inflation: float = 1.0) -> Lead:
-    """Student's interval over the objects that have a difference; `inflation` scales its variance."""
+def lead_of(
+    differences: np.ndarray,
+    counts: np.ndarray,
+    groups: np.ndarray | None = None,
+    inflation: float = 1.0,
+) -> Lead:
+    """Student's interval over the objects that have a difference, or over their `groups`.
+
+    `inflation` multiplies its variance.
+    """
     scored = ~np.isnan(differences)
     differences, counts = differences[scored], counts[scored]
     mean = float(np.average(differences, weights=counts))
-    whole = (counts == counts.round()).all()
-    n_objects = counts.sum() if whole else counts.sum() ** 2 / (counts @ counts)
-    if len(counts) < 2:
+    if groups is None and (counts == counts.round()).all() and len(counts) > 1:
+        n_units = counts.sum()
+        squares = counts @ (differences - mean) ** 2
+    else:
+        unit = np.unique(groups[scored], return_inverse=True)[1] if groups is not None else None
+        deviations = counts * (differences - mean)
+        deviations = deviations if unit is None else np.bincount(unit, deviations)
+        n_units, squares = len(deviations), deviations @ deviations
+    if n_units < 2:
         return Lead(mean, np.nan, np.nan)
-    variance = np.average((differences - mean) ** 2, weights=counts) / max(n_objects - 1, 1e-9)
-    half = stdtrit(max(n_objects - 1, 1), (1 + LEVEL) / 2) * np.sqrt(inflation * variance)
+    variance = inflation * squares / counts.sum() ** 2 * n_units / (n_units - 1)
+    half = stdtrit(n_units - 1, (1 + LEVEL) / 2) * np.sqrt(variance)
     return Lead(mean, mean - half, mean + half)
 
 

@@ -89,12 +89,12 @@ class ConfidentRanker(BaseRanker):
         if "calibration_" not in vars(self):
             raise AttributeError("calibration_")
         if isinstance(pending := vars(self)["calibration_"], partial):
-            vars(self)["calibration_"] = pending()
+            self.calibration_ = pending()
         return vars(self)["calibration_"]
 
     @calibration_.setter
     def calibration_(self, value: Any) -> None:
-        vars(self)["calibration_"] = value
+        self.__dict__["calibration_"] = value
 
     def _calibrate(
         self,
