@@ -159,8 +159,11 @@ def fit_votes(
     )
 
     def held_out_scores(rows: np.ndarray) -> np.ndarray:
-        leaves = forest.leaves(evened[rows], rows)
-        return votes._count_wins(leaves, ridges.held_out(evened, rows), held_out[rows])
+        # With very many labels, a part of the panel orders them nearly as well.
+        step = int(np.clip(Y.n_labels // 48, 1, 5))
+        thin = votes._replace(panel=panel[step // 2 :: step].copy())
+        leaves, near = forest.leaves(evened[rows], rows), ridges.held_out(evened, rows)
+        return thin._count_wins(leaves, near, held_out[rows]) * (len(panel) / len(thin.panel))
 
     return votes, held_out_scores
 
