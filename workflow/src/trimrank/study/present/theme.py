@@ -35,7 +35,7 @@ _COLOURS = {
     **{"PR without coverage": "#882255", "Long RGS": "#332288"},
     **{"1-NN": "#999933", "IB-PL": "#0072B2", "IB-Mal": "#56B4E9", "PW": "#009E73"},
     **{"Lin-LL": "#E69F00", "Lin-PL": "#D55E00"},
-    **{"Most represented": "#999933", "Full RPC": "#009E73", "Mean order": "#444444"},
+    **{"Most represented": "#999933", "Full RPC": "#009E73", "Mean order": "#666666"},
     **{"TrimmedRanker": "#D55E00", "ForestRanker": "#332288", "Prior": "#882255"},
     **{"SMP-Rank": "#AA4499", "LRANN": "#AA4499", "Soft votes": "#0072B2", "Hard votes": "#E69F00"},
 }
