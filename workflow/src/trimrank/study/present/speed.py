@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from trimrank.study.present.results import Results
-from trimrank.study.present.sentences import Finding, Opening, listed, with_interval
+from trimrank.study.present.sentences import Finding, Opening, lead, listed, with_interval
 from trimrank.study.present.sheet import for_readers, number
 from trimrank.study.statistics.inference import paired_interval
 
@@ -43,7 +43,7 @@ def opening(results: Results) -> Opening:
         "How fast it is",
         "How long do trimrank's kernels take, beside the code that one would use otherwise?",
         [
-            "MovieLens and generated data, as each table's caption says. "
+            "Real and generated data, as each table's caption says. "
             "A peer is timed in the same run, with the same threads."
         ],
         findings,
@@ -56,10 +56,24 @@ def opening(results: Results) -> Opening:
 
 def _finding(timings: pd.DataFrame) -> str:
     """By the columns that a benchmark has. Its first column names its cases."""
+    if "Share of the lead" in timings:
+        loss = timings["Full RPC"] - timings["TrimmedRanker"]
+        fitting, predicting = (
+            with_interval(np.exp(paired_interval(np.log(timings[column]))).tolist())
+            for column in ("Fit, speed-up", "Speed-up")
+        )
+        return (
+            f"In rank loss over {len(timings)} data sets, "
+            f"{lead('TrimmedRanker', 'full RPC', paired_interval(loss))}. In the geometric mean, it "
+            f"fits {fitting} times as fast, and predicts {predicting} times as fast."
+        )
     if "Speed-up" in timings:
         cases = zip(timings.iloc[:, 0], timings["Speed-up"], strict=True)
         ratios = listed(f"{ratio:,.{int(ratio < 100)}f} for “{case}”" for case, ratio in cases)
         return f"The peer's time divided by ours is {ratios}."
+    if "Gain" in timings:
+        gains = listed(f"{row.Gain:.1f} for “{row.Fit}”" for row in timings.itertuples())
+        return f"The time on one thread divided by that on {timings['Threads'].max()} is {gains}."
     if "solver" in timings and timings["solver"].nunique() > 1:
         largest = timings[timings["n_labels"] == timings["n_labels"].max()]
         times = largest.pivot_table("seconds", "problem", "solver", sort=False)

@@ -55,7 +55,9 @@ def opening(results: Results) -> Opening:
         )
         findings.append(_future_work(scores, titles))
     if len(goals := results.judged(PAPER)):
-        gist = f"Of {counted(len(goals), 'test')} of our own claims, {card.tally(goals['verdict'])}."
+        gist = (
+            f"Of {counted(len(goals), 'test')} of our own claims, {card.tally(goals['verdict'])}."
+        )
         findings.append(Finding(gist, "Each has its effect and its test.", "scorecard"))
     limits = [
         "Intervals are over the splits, or over the data sets for KEBI. With one split, only a lead "
