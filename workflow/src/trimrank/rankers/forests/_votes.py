@@ -159,8 +159,8 @@ def fit_votes(
     )
 
     def held_out_scores(rows: np.ndarray) -> np.ndarray:
-        # With very many labels, a part of the panel orders them nearly as well.
-        step = int(np.clip(Y.n_labels // 48, 1, 5))
+        # With more labels than seats, a part of the panel orders them nearly as well.
+        step = 1 + int(np.searchsorted([32, 48, 64, 128, 192], Y.n_labels))
         thin = votes._replace(panel=panel[step // 2 :: step].copy())
         leaves, near = forest.leaves(evened[rows], rows), ridges.held_out(evened, rows)
         return thin._count_wins(leaves, near, held_out[rows]) * (len(panel) / len(thin.panel))
