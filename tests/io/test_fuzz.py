@@ -2,19 +2,23 @@
 
 import os
 from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+import xlwt
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from trimrank import MeanOrderRanker
-from trimrank.io import DataError, TableRanker, load, read, save
+from trimrank.io import DataError, TableRanker, load, read, read_new, read_test, save
 from trimrank.io._encoder import encode
 from trimrank.io._learn import learn_codes
+from trimrank.rankings import as_rankings
 
 fuzz = settings(max_examples=int(os.environ.get("FUZZ", 60)))
+EXPORTS = Path(__file__).with_name("exports")
 SAMPLES = [
     "id,age,town,a,b,c\nx,1.5,Ghent,1,2,3\ny,,Turku,2,,1\nz,7,Ghent,1,1,3\n",
     "A1;L1;L2\n0,5;1;2\n1,25;2;1\n",
@@ -23,7 +27,11 @@ SAMPLES = [
     "user\twinner\tloser\tweight\n1\ta\tb\t2\n2\tb\ta\t1\n",
     "x,rank 1,rank 2\n1,a,b\n2,b,a\n",
     "# DATA TYPE: toi\n# ALTERNATIVE NAME 1: a\n# ALTERNATIVE NAME 2: b\n2: {1,2}\n1: 2,1\n",
+    "3 1\n0 2 2 0\n0 3 0 1 2\n",
+    "1::10::5::978300760\n1::20::3::978302109\n",
+    *("".join(path.read_text().splitlines(True)[:8]) for path in sorted(EXPORTS.iterdir())),
 ]
+BINARIES = ["parquet", "xlsx", "xls", "ods", "model"]
 PIECES = st.sampled_from(
     [
         *",;\t|\n\r\"' >=<{}:#.-01\0é寿²٣\ufeff",
@@ -35,6 +43,9 @@ PIECES = st.sampled_from(
         "9" * 30,
         "id",
         "L1",
+        "DNF",
+        "1st",
+        "count",
     ]
 ) | st.text(max_size=3)
 OPTIONS = st.dictionaries(
@@ -43,7 +54,7 @@ OPTIONS = st.dictionaries(
     max_size=2,
 )
 CHOICES = {
-    "shape": ["ranks", "orders", "long", "pairs"],
+    "shape": ["ranks", "orders", "long", "pairs", "battles", "scores", "matrix", "transposed"],
     "labels": ["*", "a:c", "L*", "order", "1,2", "["],
     "columns": ["*", "user,item,rating", "winner,loser"],
     "best": ["low", "high"],
@@ -54,6 +65,7 @@ CHOICES = {
         ("header_row", 0), ("header_row", 2), ("separator", ","), ("delimiter", " "),
         ("decimal", "comma"), ("encoding", "utf-16"), ("encoding", "hex"), ("ignore", "*"),
         ("categorical", "*"), ("features_sheet", "x"), ("delimiter", "d"), ("encoding", "idna"),
+        ("weight", "*"), ("use", "*"),
     ],
 }  # fmt: skip
 
@@ -96,20 +108,34 @@ def test_noise(path, content):
     check(path, content)
 
 
+@fuzz
+@given(st.sampled_from(SAMPLES), edits(PIECES), st.sampled_from([read_new, read_test]))
+def test_edited_new_rows(path, sample, changes, reader):
+    path.write_text(sample, encoding="utf-8")
+    data = read(path)
+    model = TableRanker(MeanOrderRanker()).fit(data.X, as_rankings(data.Y), reading=data.reading)
+    path.write_text(edited(sample, changes), encoding="utf-8")
+    with suppress(DataError):
+        assert np.isfinite(model.encode(reader(path, model).X)).all()
+
+
 @pytest.fixture(scope="module")
 def binaries(path):
     frame = pd.DataFrame({"A1": ["a", "a"], "L1": [1, 2], "L2": [2, 1]})
     frame.to_parquet(path.with_suffix(".parquet"))
     frame.to_excel(path.with_suffix(".xlsx"))
+    frame.to_excel(path.with_suffix(".ods"))
+    sheet = (book := xlwt.Workbook()).add_sheet("one")
+    for (row, column), cell in np.ndenumerate(np.vstack([frame.columns, frame])):
+        sheet.write(row, column, cell)
+    book.save(path.with_suffix(".xls"))
     model = TableRanker(MeanOrderRanker()).fit(frame[["A1"]], frame[["L1", "L2"]])
     save(model, path.with_suffix(".model"))
-    return {
-        kind: path.with_suffix(f".{kind}").read_bytes() for kind in ("parquet", "xlsx", "model")
-    }
+    return {kind: path.with_suffix(f".{kind}").read_bytes() for kind in BINARIES}
 
 
 @fuzz
-@given(st.sampled_from(["parquet", "xlsx", "model"]), st.integers(0, 10_000), st.binary(max_size=3))
+@given(st.sampled_from(BINARIES), st.integers(0, 10_000), st.binary(max_size=3))
 def test_damaged_binaries(path, binaries, kind, start, piece):
     content = edited(binaries[kind], [(start, len(piece) or 10_000, piece)])
     if kind != "model":
@@ -118,3 +144,29 @@ def test_damaged_binaries(path, binaries, kind, start, piece):
     path.write_bytes(content)
     with suppress(DataError):
         assert load(path).predict(pd.DataFrame({"A1": ["b"]})).tolist() == [[1, 2]]
+
+
+@fuzz
+@given(
+    st.lists(
+        st.lists(
+            st.tuples(
+                st.sampled_from([" > ", ">", " = ", "=", "  >"]),
+                st.sampled_from(["a", "b c", "10", "é", '"x>y"', "1.0"]),
+            ),
+            min_size=2,
+            max_size=5,
+            unique_by=lambda entry: entry[1],
+        ),
+        min_size=1,
+        max_size=6,
+    )
+)
+def test_orders_split_in_bulk_are_those_that_were_written(path, rows):
+    cells = ["".join(sign + label for sign, label in row).removeprefix(row[0][0]) for row in rows]
+    pd.DataFrame({"x": 0.5, "order": cells}).to_csv(path, index=False)
+    Y = read(path, labels="order").Y
+    for row, ranks in zip(rows, Y.to_ranks(), strict=True):
+        places = np.cumsum([">" in sign for sign, _ in row])
+        columns = [Y.names.index(label.strip('"').removesuffix(".0")) for _, label in row]
+        assert ranks[columns].tolist() == pd.Series(places).rank().tolist()

@@ -207,6 +207,11 @@ DUELS = {
     "scores between": "Team 1,Score 1,Score 2,Team 2\nAnn,21,9,Bob\nBob,9,10,Cy\nAnn,7,7,Cy\nBob,,,Ann",
     "scores reversed": "away_goals,home_goals,home,away\n1,2,Ann,Bob\n1,0,Bob,Cy\n0,0,Ann,Cy",
     "score in a cell": "Team 1,FT,Team 2\nAnn,10-9,Bob\nBob,0:2,Cy\nAnn,1 - 1,Cy",
+    "hosts": "home_team,away_team,home_score,away_score,country\n"
+    "Ann,Bob,1,0,Ann\nBob,Cy,0,2,Bob\nAnn,Cy,1,1,Cy",
+    "corners": "R_fighter,B_fighter,Winner\nAnn,Bob,Red\nBob,Cy,Blue\nAnn,Cy,Draw",
+    "cricket": "team1,team2,toss_winner,winner,win_by_runs,win_by_wickets\n"
+    "Ann,Bob,Bob,Ann,0,3\nBob,Cy,Bob,Cy,9,0\nAnn,Cy,Cy,tie,0,0",
     "winner and draw": "Winning team,Losing team,draw\nAnn,Bob,no\nCy,Bob,no\nAnn,Cy,yes",
     "matrix": "team,Ann,Bob,Cy,Total\nCy,0.5,1,-,1.5\nAnn,X,1,0.5,1.5\nBob,0,X,0,0",
 }
@@ -303,6 +308,10 @@ def test_a_season_and_a_round_name_a_race_together(load):
         "rank1,rank2,rank3\n20,30,10\n30,10,20\n",
         "gold,silver,bronze\nb,c,a\nc,a,b\n",
         "x,ranking\n.5,\"['b', 'c', 'a']\"\n.7,\"['c', 'a', 'b']\"\n",
+        "x,order\n.5,b c a\n.7,c a b\n",
+        "Q1[1],Q1[2],Q1[3]\n2,3,1\n3,1,2\n",
+        "First name,Your first choice?,And your second choice?,Third choice\nJo,b,c,a\nAl,c,a,b\n",
+        "Q1_1,Q1_2,Q1_3\nRank - a,Rank - b,Rank - c\n{ImportId:1},,\n3,1,2\n-99,-99,-99\n2,3,1\n",
         "Rank these\nb;c;a;\nc;a;b;\n",
         "x,order\n.5,b → c → a\n.7,c -> a -> b\n",
         "a,b,c\n3 (worst),1 (best),2\n2,3 (worst),1 (best)\n",
@@ -312,6 +321,11 @@ def test_a_season_and_a_round_name_a_race_together(load):
 )
 def test_other_spellings_of_orders(load, text):
     assert load(text).Y.to_ranks().tolist() == [[3, 1, 2], [2, 3, 1]]
+
+
+def test_na_in_a_place_is_a_label_only_if_every_ranking_needs_it(load):
+    assert load("rank1,rank2,rank3\na,NA,b\nc,NA,a\nb,a,c\n").Y.names == ("a", "b", "c")
+    assert load("rank1,rank2,rank3\nEU,NA,AS\nNA,AS,EU\n").Y.names == ("AS", "EU", "NA")
 
 
 def test_ballots(load):
@@ -377,6 +391,7 @@ def test_brackets_in_a_pattern_are_literal_and_two_questions_ask_which(load):
         ("a,b,winner\nx,y,0\ny,x,1", "1 may mean that the first won"),
         (",x,y\nx,0,many\ny,1,0", 'row 2, column "y": "many" is not a count'),
         ("order,count\na > b,3\nb > a,4\nb = a,", 'row 4, column "count": "" is no weight'),
+        ("x,order\n1,a < b\n2,b < a", "orders go best first"),
         ("entry,Ann,Bo\nx,9.5,8.1\ny,7.2,8.8", "--shape transposed"),
         ("a,b,c\nb,c,a\nc,a,b\na,c,b\nb,a,c", "--header-row 0"),
         ("Mayor 1st,Mayor 2nd,Judge 1st,Judge 2nd\na,b,x,y\nb,a,y,x", "both hold orders"),

@@ -2,6 +2,8 @@
 
 import datetime
 import io
+import json
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -202,3 +204,24 @@ def test_a_model_fitted_on_a_dataframe_reads_files(write):
     )
     new = read_new(write("Member,Day\n1,14/03/2020\n0,20/03/2020\n"), model)
     assert model.encode(new.X).tolist() == model.encode(X).tolist()
+
+
+def test_scores_follow_their_labels_into_the_model_s_order(fit, write):
+    model = fit("x,tea,ale,gin\n.5,1.25,7,3\n", labels="tea:gin", best="low", unranked="last")
+    data = read_test(write("x,gin,ale,tea\n.5,9.5,timeout,\n.7,4,2.25,8\n"), model)
+    assert data.Y.to_ranks().tolist() == [[3, 2, 1], [3, 1, 2]]
+    np.testing.assert_array_equal(data.scores, [np.nan, np.nan, 9.5, 8, 2.25, 4])
+    assert not data.higher_is_better
+    assert read(write("x,L1,L2\n1,2,1\n")).scores is None
+
+
+def test_a_model_of_format_1_still_reads_with_the_options_of_its_fit(write, tmp_path):
+    options = [["labels", {"type": "list", "items": ["l0:l3"]}], ["best", "high"]]
+    stored = zipfile.ZipFile(Path(__file__).with_name("format-1") / "TableRanker.model")
+    with stored, zipfile.ZipFile(tmp_path / "old", "w") as copy:
+        manifest = json.loads(stored.read("model.json"))
+        manifest["model"]["state"]["read_options_"] = {"type": "dict", "items": options}
+        for name in stored.namelist():
+            copy.writestr(name, json.dumps(manifest) if name == "model.json" else stored.read(name))
+    test = write("a,b,kind,day,l0,l1,l2,l3\n0.5,,hot,2020-01-02,10,40,30,20\n")
+    assert read_test(test, load(tmp_path / "old")).Y.to_ranks().tolist() == [[4, 1, 2, 3]]

@@ -24,6 +24,7 @@ EXAMPLES = (
     "drinks.csv -o drinks.model",
     "survey.xlsx --labels tea:juice --pairs 5 -o survey.model",
     "ratings.csv --features users.csv --pairs 4000 -o films.model",
+    "ballots.csv --weight voters --ties -o ballots.model",
     "drinks.csv --ranker SMPRanker -o drinks.model",
 )
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from trimrank.io._limits import DataError, check_limit, check_size, counted, listed, quoted
 from trimrank.io._options import ReadOptions
@@ -47,7 +48,7 @@ def apply_reading(table: Table, reading: Reading) -> Objects:
         if column is not None:
             lines.append(f"ids: {quoted(ids.name)}")
             table.note(
-                repeats(table.distinct(column)[0])[0],
+                repeats(table.text(column).dictionary_encode().indices.to_numpy())[0],
                 "a duplicate of an earlier id; each row counts as an object.",
             )
     else:
@@ -80,11 +81,10 @@ def row_ids(table: Table, column: int | None) -> pd.Index:
     """The objects' names, or else their numbers from 1."""
     if column is None:
         return pd.RangeIndex(1, len(table) + 1)
-    codes, texts = table.distinct(column)
-    names = np.array(
-        [text if text.isalnum() and text.isascii() else identifier(text) for text in texts], object
-    )
-    return pd.Index(names[codes], dtype=object, name=table.names[column] or "id")
+    names = table.text(column).to_numpy(zero_copy_only=False).copy()
+    untidy = ~pc.ascii_is_alnum(table.text(column)).to_numpy(zero_copy_only=False)
+    names[untidy] = [identifier(name) for name in names[untidy]]
+    return pd.Index(names, dtype=object, name=table.names[column] or "id")
 
 
 def join_rows(table: Table, side: Table, objects: Objects, options: ReadOptions) -> np.ndarray:

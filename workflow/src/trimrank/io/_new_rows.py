@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from trimrank.io._apply import apply_reading, join_rows, relabelled, row_ids
-from trimrank.io._features import new_frame
 from trimrank.io._limits import DataError, counted, listed, quoted
+from trimrank.io._new_features import new_frame
 from trimrank.io._options import LAYOUT_OPTIONS, ReadOptions
 from trimrank.io._read import RankingData, assemble, open_filled, open_side
 from trimrank.io._reading import Dialect, Feature, Reading
@@ -52,7 +52,7 @@ def read_new(path: str | os.PathLike[str], model: Any, **options: Any) -> NewRow
     else:
         columns = _find_features(table, features)
     like = reading.id or (reading.roles[0] if reading.features_dialect and reading.roles else None)
-    free = [k for k in range(len(table.names)) if k not in columns]
+    free = sorted(set(range(len(table.names))) - set(columns))
     column = id_column(table, settings, free, like or "")
     if column is not None and len(has_filled):
         # Spreadsheets leave empty rows at the end. Where rows have ids, those are no objects.
@@ -214,7 +214,7 @@ def _test_reading(
         reading = replace(learned, weight=options.weight, settled=meaning)
     else:
         table.notes += trial.notes
-    free = [k for k in range(len(table.names)) if k not in aside and k not in columns]
+    free = sorted(set(range(len(table.names))) - aside - set(columns))
     column = (
         id_column(table, given, free, remembered_id or learned.id or "")
         if layout.rows == "objects"

@@ -16,6 +16,7 @@ from trimrank.io._reading import Reading
 from trimrank.io._recognise import recognise, unpack
 from trimrank.io._roles import find_shared_id
 from trimrank.io._summary import note_alike_labels, summarise
+from trimrank.io.cells._names import match_names
 from trimrank.io.cells._table import Table
 from trimrank.io.formats import Hints, open_table
 from trimrank.io.layouts import Duels
@@ -99,7 +100,7 @@ def read(
     holder, rows = (
         (side, join_rows(table, side, objects, settings)) if side else (table, objects.rows)
     )
-    columns = [holder.names.index(feature.name) for feature in reading.features]
+    columns = match_names((feature.name for feature in reading.features), holder.names)
     codes = holder.select(settings.categorical, "--categorical") if columns else []
     X = training_frame(holder, columns, reading.features, codes)
     kept = {name: _kept(name, [(table, objects.rows), (holder, rows)]) for name in keep}

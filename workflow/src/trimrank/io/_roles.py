@@ -59,7 +59,7 @@ _COUNT = (
 _WEIGHT = "(sample|sampling|survey|case|row)(weight|wt)s?"
 # These may as well be features.
 _PERHAPS_COUNT = (
-    "n|votes|voters|ballots|respondents|responses|people|number|num|total|times|howmany|wins"
+    "n|votes|voters|ballots|respondents|responses|people|number|num|total|times|howmany.*|tally|wins"
     "|weights?|wt"
 )
 
@@ -152,12 +152,9 @@ def find_count(table: Table, among: list[int]) -> int | None:
 
 
 def find_unclear_count(table: Table, rest: list[int], rankings: list[int]) -> int | None:
-    """Among the columns that are left, a count with a name such as "n", or with none that we know.
-
-    It is taken if there is no other number, and no row repeats another: the look of a tally.
-    """
+    """Among the columns that are left, a count with a name such as "n", if the table looks like a tally."""
     numeric = [k for k in rest if scan_numbers(table, k).are_numbers]
-    named = table.called(f"{_PERHAPS_COUNT}|{_COUNT}", numeric)
+    named = table.called(f"{_PERHAPS_COUNT}|{_COUNT}|.*count", numeric)
     candidates = named or (numeric if len(rest) == 1 else [])
     if (
         len(candidates) != 1
@@ -165,15 +162,19 @@ def find_unclear_count(table: Table, rest: list[int], rankings: list[int]) -> in
     ):
         return None
     name, is_whole = quoted(table.names[candidates[0]]), not (values % 1).any()
-    others = [k for k in [*rest, *rankings] if k != candidates[0]]
-    is_tally = len(numeric) == 1 and _rows_differ(table, others)
-    if (
-        named
-        and is_tally
-        and (len(rest) == 1 or (is_whole and not table.called("weights?|wt|wins|total", named)))
-    ):
+    if table.called("weights?|wt|.*.count", named):  # a body's weight, a count of words
+        is_count = len(rest) == 1 and _rows_differ(table, rankings)
+    else:
+        has_measurements = any((scan_numbers(table, k).values % 1 > 0).any() for k in numeric)
+        is_count = is_whole and not has_measurements and (len(numeric) == 1 or named == rest[-1:])
+    if named and is_count:
         return candidates[0]
-    if named or (is_tally and is_whole and values.max() > 10 * values.min() > 0):
+    if table.called(f"{_PERHAPS_COUNT}|{_COUNT}", named) or (
+        len(rest) == 1
+        and is_whole
+        and values.max() > 5 * values.min() > 0
+        and _rows_differ(table, rankings)
+    ):
         table.remark(
             f"{name} is not read as a count. If it says how often each row counts, pass --weight {name}."
         )

@@ -90,6 +90,8 @@ def scan_numbers(table: Table, column: int) -> Numbers:
     if len(rows := rows[~is_long]):
         text = cells.text if len(rows) == len(table) else cells.text.take(rows)
         numbers = _scan_text(numbers, rows, text)
+    if table.dialect.header_rows == 3:  # Qualtrics, whose -99 is "seen but unanswered"
+        values[values == -99] = np.nan
     too_large = np.abs(values) > LARGEST
     values[too_large], numbers.is_text[too_large] = np.nan, True
     return numbers

@@ -32,7 +32,7 @@ _NUMBER_WITH_WORD = re.compile(
 )
 # "#3", "T3" and "3=" (tied), "P3", "1 (best)", "4 - least liked", "Best (1)"
 _DECORATED = re.compile(
-    r"[#tp=]-? ?(\d{1,5})|(\d{1,5}) ?(?:[=t*]|[-–(=:] ?[^\W\d_]\D*)|[^\W\d_]\D*\((\d{1,5})\)"
+    r"[#tp=]-? ?(\d{1,5})|(\d{1,5}) ?(?:[=t*]|[-–(=:] ?[^\W\d_]\D*)|[^\W\d_]\D*\((\d\d?)\)"
 )
 _FAILED = re.compile(
     r"dn[fsq]|dnpq|ds?q|disq(ualified)?|nc|ret(ired|\.)?|wd|withdr(awn|ew)|ex|excluded|otl|dnc"
@@ -55,8 +55,9 @@ class PlaceName(NamedTuple):
     """A header that names a place."""
 
     question: str
+    noun: str  # what follows an ordinal: "First name" is not of a kind with "Second choice"
     place: int
-    is_explicit: bool  # "2nd" or "choice 2"; whereas "rank 2" and "Q1[2]" may be label 2's rank
+    is_explicit: bool  # "2nd", "choice 2" or "Q1[2]"; whereas "rank 2" may be label 2's rank
 
 
 def is_failure(text: str) -> bool:
@@ -101,12 +102,22 @@ def place_in_header(name: str) -> PlaceName | None:
     place = _find_place(name)
     # In "Rank 4 drinks [2]" the place is the last number, in "1st Choice (100123)" it is not.
     if numbers and (place is None or (name.endswith("]") and place[0].end() < numbers[0].start())):
-        return PlaceName(name[: numbers[0].start()], int(numbers[0][0]), False)
+        return PlaceName(
+            name[: numbers[0].start()],
+            "",
+            int(numbers[0][0]),
+            bool(re.fullmatch(r"\w+\[\d+\]", name)),
+        )
     if place is None:
         return None
     found, number = place
     is_explicit = found.re is not _NUMBER_WITH_WORD or bool(re.search(PLACE_WORDS, found[0]))
-    return PlaceName(name[: found.start(found.lastindex or 0)], number, is_explicit)
+    following = (
+        re.findall(r"[^\W\d_]+", name[found.end() :]) if found.re is not _NUMBER_WITH_WORD else []
+    )
+    return PlaceName(
+        name[: found.start(found.lastindex or 0)], "".join(following[:1]), number, is_explicit
+    )
 
 
 @once_per_column

@@ -35,8 +35,7 @@ def choose_layout(table: Table, free: list[int], options: ReadOptions) -> tuple[
     else:
         answers = [(layout, layout.find(table, free, options)) for layout in candidates]
     fitting = [(layout, match) for layout, match in answers if match is not None]
-    # With equal evidence, two teams and their scores are rather features of a row's ranking.
-    fitting.sort(key=lambda x: (-x[1].evidence, x[0].rows != "objects", -len(_used(x[1]))))
+    fitting.sort(key=lambda entry: _precedence(*entry))
     if not fitting:
         raise DataError(
             f"{table.source}: {_advice(option, options)} The columns are {listed(table.names, 20)}."
@@ -53,6 +52,11 @@ def choose_layout(table: Table, free: list[int], options: ReadOptions) -> tuple[
                 f"so, pass --shape {other.shape} with --{other.option}."
             )
     return layout, match.columns
+
+
+def _precedence(layout: Layout, match: Match) -> tuple[int, int]:
+    """With equal evidence, the widest ranking of a row's own; two teams may be its features."""
+    return -match.evidence, -len(match.columns) if layout.rows == "objects" else 0
 
 
 def _used(match: Match) -> set[int]:

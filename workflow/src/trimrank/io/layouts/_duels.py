@@ -32,6 +32,7 @@ SECOND = {
     "opponent",
     "opp",
 }
+MEASURE = ".*(rank|elo|rating|age|odds|seed|height|weight|prob).*"
 _MOST_CANDIDATES = 40
 
 
@@ -44,6 +45,7 @@ def sides(table: Table, first: int, second: int) -> tuple[set[str], set[str]]:
 def contestant_pairs(table: Table, among: Sequence[int]) -> Iterator[tuple[int, int]]:
     """Pairs of columns that draw on one set of names and seldom agree, the likeliest first."""
     has_text = {k: bool(scan_numbers(table, k).is_text.any()) for k in among}
+    among = [k for k in among if has_text[k] or not table.called(MEASURE, [k])]
     candidates = [k for k in among if has_text[k] or (FIRST | SECOND) & set(words(table.names[k]))]
     cells = {
         k: np.array(table.text(k)[:1000].to_pylist())

@@ -14,7 +14,7 @@ from trimrank.io.layouts._records import OBJECT
 LABEL = "(label|item|movie|film|product|alternative|option|candidate)(id|name)?"
 VALUE = "(rank|ranking|position|place|rating|stars|score|value|grade)s?"
 PLACE = (
-    "(final|finish|finishing|overall)?(rank|ranking|position|pos|place|placing|finish|platz"
+    "(final|finish|finishing|overall)?(rank|ranking|position|pos|place|placing|finish|result|platz"
     "|rang)(s|text|order)?"
 )
 HIGH = "ratings?|stars|points|pts|votes|accuracy"

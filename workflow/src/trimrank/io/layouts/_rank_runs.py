@@ -7,13 +7,14 @@ import numpy as np
 from trimrank.io.cells._places import count_worded, scan_places
 from trimrank.io.cells._table import Table
 
-_SAMPLE = 400
+_SAMPLE_CELLS = 100_000
 _MOST_NEIGHBOURS = 12
 
 
 def rank_like(table: Table, columns: list[int]) -> dict[int, np.ndarray]:
     """A sample of each column that could hold ranks, with infinity for a cell that is none."""
-    rows = np.unique(np.linspace(0, len(table) - 1, _SAMPLE).astype(int))
+    n_rows = min(max(_SAMPLE_CELLS // len(table.names), 40), 400)
+    rows = np.unique(np.linspace(0, len(table) - 1, n_rows).astype(int))
     found = {}
     is_slip = len(table) > 1 and count_worded(table, columns) == 1
     for k in columns:

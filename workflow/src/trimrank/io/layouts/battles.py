@@ -63,9 +63,13 @@ class Battles(Layout):
 
     def find(self, table: Table, free: list[int], options: ReadOptions) -> Match | None:
         named = table.called(f"{_WINNER}|{_RESULT}", free)
+        flags = [k for k in table.called(".*win.*", named) if scan_numbers(table, k).are_numbers]
+        if len(flags) > 1:  # a column of wins for each side is a pair of scores
+            named = [k for k in named if k not in flags]
+        named.sort(key=lambda k: len(table.names[k]))  # the winner before the toss_winner
         texts = [k for k in free if k not in named and scan_numbers(table, k).is_text.any()]
         start = table.take(np.arange(len(table)) < 1000)
-        others = [k for k in free if not table.called("winner|result", [k])]
+        others = [k for k in free if not table.called(".*winner|result", [k])]
         for first, second in contestant_pairs(table, others):
             for result in [k for k in [*named, *texts[:20]] if k not in (first, second)]:
                 outcome, is_unread = _outcomes(
@@ -73,7 +77,8 @@ class Battles(Layout):
                 )
                 if is_unread.mean() <= 0.1 and (np.abs(outcome - 0.5) > 0).mean() > 0.2:
                     columns = [one_called(table, OBJECT), first, second, result]
-                    return Match(columns, Evidence.CLEAR)
+                    # A column of another name may as well be the host.
+                    return Match(columns, Evidence.CLEAR if result in named else Evidence.LIKELY)
         return None
 
     def accept(self, table: Table, columns: list[int], options: ReadOptions) -> Match | None:
@@ -153,6 +158,12 @@ def _vocabularies(
     if not by_words:
         return
     yield by_side(one, other)
+    initials = {
+        key: key[:1]
+        for key in keys
+        if key[:1] in one | other and key.isalpha() and not _DRAW.fullmatch(key)
+    }
+    yield {key: float(letter in one) for key, letter in initials.items()}
     yield from (by_side({ours}, {theirs}) for ours, theirs in _USUAL_SIDES)
     yield {"1": 1.0, "0": 0.0, "0.5": 0.5, "0,5": 0.5, ".5": 0.5}
     yield {"1": 1.0, "2": 0.0, "0": 0.5, "3": 0.5}

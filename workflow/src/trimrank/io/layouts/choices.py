@@ -8,6 +8,7 @@ from trimrank.io._options import ReadOptions
 from trimrank.io.cells._numbers import scan_numbers
 from trimrank.io.cells._table import Table
 from trimrank.io.layouts._base import Entries, Evidence, Layout, Match
+from trimrank.io.layouts._duels import contestant_pairs
 from trimrank.io.layouts.orders import ORDER, SignedOrders
 
 _CHOICE = (
@@ -31,7 +32,8 @@ class Choices(Layout):
         # Beside other columns that draw on the same names, it is the result of something else.
         if len(found) != 1 or any(_share_names(table, found[0], k) for k in texts if k != found[0]):
             return None
-        return Match(found, Evidence.NAME_ONLY)
+        is_duel = table.called("winner", found) and any(contestant_pairs(table, texts))
+        return None if is_duel else Match(found, Evidence.NAME_ONLY)
 
     def accept(self, table: Table, columns: list[int], options: ReadOptions) -> Match | None:
         return Match(columns, Evidence.FAINT) if len(columns) == 1 else None

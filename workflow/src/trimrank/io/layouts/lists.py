@@ -14,7 +14,8 @@ from trimrank.io.layouts._base import Entries, Evidence, Layout, Match
 from trimrank.io.layouts._records import rankings_from_orders
 from trimrank.io.layouts.orders import ORDER, have_reversals, strongest, without_blanks
 
-_SEPARATORS = (";", "|", "\n", "\t", ",")
+_SEPARATORS = (";", "|", "\n", "\t", ",", "<")
+_ALSO_IN_NAMES = ("/", " - ", "-", " ")
 
 
 class Lists(Layout):
@@ -28,17 +29,12 @@ class Lists(Layout):
             if (separator := _separator(table, k, options)) is None:
                 continue
             lists = _sample(table, k, separator)
-            sets = Counter(map(frozenset, lists))
-            # Ticked boxes are listed alike, but not everybody ticks them all.
-            are_whole = (
-                max(sets.values()) >= 0.8 * len(lists) and len(sets.most_common(1)[0][0]) > 1
-            )
             if have_reversals(lists):
                 found[k] = (
                     Evidence.NAMED
                     if k in named
                     else Evidence.CLEAR
-                    if are_whole
+                    if _are_whole(lists)
                     else Evidence.FAINT
                 )
             elif k in named and (options.separator or _are_ended(table, k, separator)):
@@ -64,6 +60,9 @@ class Lists(Layout):
             return None if options.separator == ">" else Match(columns, Evidence.CLEAR)
         if (separator := _separator(table, columns[0], options)) is None:
             return None
+        if separator == "<":
+            doubt = "has <, but orders go best first. If these do, pass --separator '<'."
+            return Match(columns, Evidence.CLEAR, f"{table.listed(columns)} {doubt}")
         if have_reversals(_sample(table, columns[0], separator)) or _are_ended(
             table, columns[0], separator
         ):
@@ -92,10 +91,23 @@ def _separator(table: Table, column: int, options: ReadOptions) -> str | None:
     if not options.separator and not scan_numbers(table, column).is_text.any():
         return None
     cells = [cell for cell in table.text(column)[:200].to_pylist() if cell]
-    candidates = [options.separator] if options.separator else _SEPARATORS
-    return next(
-        (x for x in candidates if sum(x in cell for cell in cells) > 0.3 * len(cells)), None
-    )
+    candidates = [options.separator] if options.separator else [*_SEPARATORS, *_ALSO_IN_NAMES]
+    for separator in (x for x in candidates if sum(x in cell for cell in cells) > 0.3 * len(cells)):
+        lists = _sample(table, column, separator)
+        is_sure = options.separator or separator in _SEPARATORS
+        if not is_sure and any(len(set(items)) < len(items) for items in lists):
+            continue
+        if is_sure or (
+            have_reversals(lists) and (_are_whole(lists) or table.called(ORDER, [column]))
+        ):
+            return separator
+    return None
+
+
+def _are_whole(lists: list[list[str]]) -> bool:
+    """Ticked boxes are listed like a ranking, but not everybody ticks them all."""
+    items, count = Counter(map(frozenset, lists)).most_common(1)[0]
+    return count >= 0.8 * len(lists) and len(items) > 1
 
 
 def _sample(table: Table, column: int, separator: str) -> list[list[str]]:

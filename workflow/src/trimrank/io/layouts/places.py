@@ -11,7 +11,7 @@ from trimrank.io._limits import check_limit, check_size, quoted
 from trimrank.io._options import ReadOptions
 from trimrank.io.cells._names import identifier
 from trimrank.io.cells._numbers import scan_numbers
-from trimrank.io.cells._places import place_in_header, scan_places
+from trimrank.io.cells._places import PLACE_WORDS, place_in_header, scan_places
 from trimrank.io.cells._table import MISSING, Orders, Table
 from trimrank.io.layouts._base import Entries, Evidence, Layout, Match
 from trimrank.io.layouts._rank_runs import rank_like, ranking_among
@@ -88,54 +88,49 @@ class Places(Layout):
 
 def _numbered(table: Table, free: list[int]) -> list[tuple[list[int], bool]]:
     """Columns whose names count from 1 under one question, and whether they clearly name places."""
-    found = []
+    found: dict[tuple[int, ...], bool] = defaultdict(bool)
     for names in (table.names, [table.titles.get(name, "") for name in table.names]):
         groups = defaultdict(list)
         for k in free:
             if header := place_in_header(names[k]):
-                groups[header.question].append((header.place, header.is_explicit, k))
+                groups[header.question, header.noun].append((header.place, header.is_explicit, k))
+                # "Your first choice?" and "And your second choice?"
+                if re.fullmatch(PLACE_WORDS, header.noun):
+                    groups["any", header.noun].append((header.place, True, k))
         for group in map(sorted, groups.values()):
             places, explicit, columns = zip(*group, strict=True)
-            if (
-                len(group) > 1
-                and list(places) == list(range(places[0], places[0] + len(group)))
-                and places[0] < 2
+            if len(group) > 1 and places in (
+                tuple(range(len(group))),
+                tuple(range(1, len(group) + 1)),
             ):
-                found.append((list(columns), all(explicit)))
-    merged: dict[tuple[int, ...], bool] = defaultdict(bool)
-    for columns_, is_explicit in found:
-        merged[tuple(columns_)] |= is_explicit
-    return [(list(columns), is_explicit) for columns, is_explicit in merged.items()]
+                found[columns] |= all(explicit)
+    whole = [x for x in found if not any(set(x) < set(other) for other in found)]
+    return [(list(columns), found[columns]) for columns in whole]
 
 
 def _weigh(table: Table, columns: list[int], is_explicit: bool) -> Match | None:
-    says_rank = "rank" in table.plain_names[columns[0]]
-    if len(columns) > 2000 or not (is_explicit or says_rank or _hold_names(table, columns)):
+    is_named = is_explicit or "rank" in table.plain_names[columns[0]]
+    are_names = _hold_names(table, columns)
+    if not (are_names or (is_named and _hold_ids(table, columns))):
         return None
-    if not any(table.filled(k).any() for k in columns):
+    if not _are_orders(table, columns, needs_overlap=not is_named):
+        return Match(columns, Evidence.NAME_ONLY) if is_named and are_names else None
+    could_be_ranks = (
+        not are_names and ranking_among(table, columns, rank_like(table, columns)) == columns
+    )
+    if could_be_ranks and not is_explicit:
         return None
-    is_named = is_explicit or says_rank
-    if _hold_names(table, columns) or (is_named and _hold_ids(table, columns)):
-        if not _are_orders(table, columns, needs_overlap=not is_named):
-            return (
-                Match(columns, Evidence.NAME_ONLY)
-                if is_named and _hold_names(table, columns)
-                else None
-            )
-        if len(columns) == 2:  # also how two players, or two features, are named
-            return Match(columns, Evidence.LIKELY if is_named else Evidence.FAINT)
-        if _hold_names(table, columns):
-            return Match(columns, Evidence.UNMISTAKABLE if is_named else Evidence.NAMED)
-        if is_explicit:
-            remark = (
-                f"the numbers under {table.listed(columns, 3)} are read as the labels in those "
-                "places. If they are ranks, pass --shape ranks."
-            )
-            return Match(columns, Evidence.UNMISTAKABLE, remark=remark)
-        # "rank 2" above ranks is label 2's rank; above other numbers it is a place.
-        are_ranks = ranking_among(table, columns, rank_like(table, columns)) == columns
-        return None if are_ranks else Match(columns, Evidence.LIKELY)
-    return None
+    remark = (
+        f"the numbers under {table.listed(columns, 3)} are read as the labels in those places. "
+        "If they are ranks, pass --shape ranks."
+    ) * could_be_ranks
+    if len(columns) == 2:  # also how two players, or two features, are named
+        evidence = Evidence.LIKELY if is_named else Evidence.FAINT
+    elif are_names:
+        evidence = Evidence.UNMISTAKABLE if is_named else Evidence.NAMED
+    else:
+        evidence = Evidence.UNMISTAKABLE if could_be_ranks else Evidence.LIKELY
+    return Match(columns, evidence, remark=remark)
 
 
 def _hold_names(table: Table, columns: Sequence[int]) -> bool:
@@ -146,7 +141,8 @@ def _hold_names(table: Table, columns: Sequence[int]) -> bool:
 
 def _hold_ids(table: Table, columns: Sequence[int]) -> bool:
     """Whether the cells are whole numbers, or words such as "Choice 3", that could name labels."""
-    return not any((scan_numbers(table, k).values % 1 > 0).any() for k in columns)
+    are_whole = not any((scan_numbers(table, k).values % 1 > 0).any() for k in columns)
+    return are_whole and bool(table.filled(columns[0]).any())
 
 
 def _are_orders(
@@ -207,26 +203,25 @@ def _has_ballot_marks(names: list[str]) -> bool:
 
 
 def _are_labels(cells: np.ndarray, names: list[str], options: ReadOptions) -> np.ndarray:
-    """Which names are labels. "NA" is one only if it behaves like one: once, and before others."""
+    """Which names are labels. "NA" is one only if it behaves like one: once a row, in any place."""
     unsure = np.array(
         [x.casefold() in MISSING or bool(_BALLOT_MARK.fullmatch(x)) or x == "0" for x in names]
     )
     is_label = ~unsure
     are_numbers = all(name.isdecimal() for name in np.array(names, object)[is_label])
-    is_followed = np.cumsum(is_label[cells][:, ::-1], axis=1)[:, ::-1] > 0
+    n_labels, width = is_label.sum(), cells.shape[1]
     for k in np.flatnonzero(unsure):
         found = cells == k
-        behaves = found.sum(axis=1).max() == 1 and 2 * is_followed[found].sum() >= found.sum()
+        is_single = found.sum(axis=1).max() == 1
         if names[k] == "0":
-            is_label[k] = options.zero != "missing" and (
-                options.zero == "best" or found.sum(axis=1).max() == 1
+            is_label[k] = options.zero == "best" or (options.zero is None and is_single)
+        elif names[k].casefold() in ("na", "none", "blank") and not are_numbers and is_single:
+            fills_a_place = n_labels < width and found.any(axis=1).all() and found[:, :-1].any()
+            is_label[k] = fills_a_place or (
+                found.any(axis=0).all()
+                and n_labels >= width
+                and found[:, 0].mean() > 0.5 / n_labels
             )
-        elif names[k].isalpha() and "vote" not in names[k].lower() and not are_numbers:
-            is_word = not names[k].lower().startswith("skip") and names[k].lower() not in (
-                "nan",
-                "null",
-            )
-            is_label[k] = behaves and is_word and found.any(axis=1).mean() > 0.3
     return is_label
 
 

@@ -10,6 +10,7 @@ from trimrank.io._limits import check_limit, quoted
 from trimrank.io._options import ReadOptions
 from trimrank.io.cells._names import without_question
 from trimrank.io.cells._numbers import scan_numbers
+from trimrank.io.cells._places import count_worded, scan_places
 from trimrank.io.cells._table import Table
 from trimrank.io.layouts._base import Entries, Evidence, Layout, Match
 from trimrank.io.layouts._rank_runs import rank_like, ranking_among, ranking_runs
@@ -34,7 +35,7 @@ class Ranks(Layout):
         called = [[k for k in free if style.fullmatch(table.names[k])] for style in _RANK_OF]
         called = [columns for columns in called if len(columns) > 1]
         groups = [
-            ranking_among(table, group, values) for group in [*called, *_questions(table, free)]
+            _ranks_among(table, group, values) for group in [*called, *_questions(table, free)]
         ]
         grouped = list({tuple(group): group for group in groups if group}.values())
         runs = [run for run in ranking_runs(table, values) if len(run) > 1]
@@ -64,7 +65,11 @@ class Ranks(Layout):
                 quoted(f"{table.names[r[0]]}:{table.names[r[-1]]}") for r in found[:2]
             )
             return Match(columns, evidence, f"{spans} both look like ranks. Choose with --labels.")
-        return Match(columns, evidence, remark=_idle_neighbours(table, columns, free))
+        return Match(
+            columns,
+            evidence,
+            remark=_may_be_places(table, columns) or _idle_neighbours(table, columns, free),
+        )
 
     def accept(self, table: Table, columns: list[int], options: ReadOptions) -> Match | None:
         return Match(columns, Evidence.LIKELY) if len(columns) > 1 or options.shape else None
@@ -115,6 +120,17 @@ def _questions(table: Table, free: list[int]) -> list[list[int]]:
     return [group for group in groups.values() if len(group) > 1]
 
 
+def _ranks_among(table: Table, group: list[int], values: dict[int, np.ndarray]) -> list[int]:
+    """Cells such as "2nd choice" are ranks, even where a form let people give one twice."""
+    kept = [k for k in group if k in values]
+    n_filled = sum(np.isfinite(scan_places(table, k).values).sum() for k in kept)
+    is_worded = len(kept) > 1 and count_worded(table, kept) > 0.9 * n_filled
+    are_scales = any(
+        re.match(r"\d+ ?[-–(=:]|.*\(\d+\)$", x) for k in kept for x in table.text(k)[:5].to_pylist()
+    )
+    return kept if is_worded and not are_scales else ranking_among(table, group, values)
+
+
 def _with_slips(table: Table, columns: list[int], called: list[list[int]]) -> list[int]:
     """A rank_tea with many a bad cell is still a label, so that reading points at the cell."""
     for group in called:
@@ -151,6 +167,15 @@ def _by_name_only(
         doubt = "is a higher value better? Pass --best high or --best low."
         return Match(numeric, Evidence.NAME_ONLY, "" if options.best else doubt)
     return None
+
+
+def _may_be_places(table: Table, columns: list[int]) -> str:
+    if table.called(r"rank\d+", columns) != columns:
+        return ""
+    return (
+        f"{table.listed(columns, 3)} are read as the ranks of numbered labels. If they name "
+        "the label in each place, pass --shape orders."
+    )
 
 
 def _idle_neighbours(table: Table, columns: list[int], free: list[int]) -> str:

@@ -12,6 +12,7 @@ from trimrank.io.cells._numbers import read_numbers, scan_numbers
 from trimrank.io.cells._table import Table
 from trimrank.io.layouts._base import Duels, Entries, Evidence, Layout, Match
 from trimrank.io.layouts._duels import (
+    MEASURE,
     contestant_pairs,
     duel_entries,
     read_contestants,
@@ -22,7 +23,6 @@ from trimrank.io.layouts._records import OBJECT, one_called
 
 _SCORE = ".*(score|goal|point|pts|runs|sets|games|tore|buts|goles|win|votes).*|(ft)?[ha]g"
 _PARTIAL = ".*(half|period|quarter|pen|extra|proj|expected|adj).*|ht.*|.*ht"
-_OTHER_MEASURE = ".*(rank|elo|rating|age|odds|seed|id|height|weight|prob).*"
 
 
 class Scores(Layout):
@@ -34,7 +34,7 @@ class Scores(Layout):
     def find(self, table: Table, free: list[int], options: ReadOptions) -> Match | None:
         numeric = [k for k in free if scan_numbers(table, k).are_numbers]
         named = [k for k in table.called(_SCORE, numeric) if not table.called(_PARTIAL, [k])]
-        others = [k for k in numeric if not table.called(_OTHER_MEASURE, [k])]
+        others = [k for k in numeric if not table.called(f"{MEASURE}|.*id", [k])]
         for first, second in contestant_pairs(table, [k for k in free if k not in named]):
             are_names = first not in numeric
             scores = _score_columns(table, first, second, named)

@@ -13,6 +13,7 @@ from trimrank.io.layouts._rank_runs import are_rankings
 from trimrank.io.layouts._records import name_column, rankings_from_records, repeats
 from trimrank.io.layouts._values import as_ranks, as_scores, read_values, settle_zero
 
+_PLACE = "(rank|ranking|position|pos|place)s?"
 _SUMMARY = "total|sum|mean|average|avg|median|overall|final.*|place|result|no|#|number"
 
 
@@ -31,6 +32,12 @@ class Transposed(Layout):
         names = _name_column(table, numeric, options)
         judges = [k for k in numeric if k != names]
         judges = [k for k in judges if not table.called(_SUMMARY, [k])] or judges
+        if (
+            len(placed := table.called(_PLACE, numeric)) == 1
+            and len(numeric) < 4
+            and not options.shape
+        ):
+            judges = placed if table.called("points|pts|score|time|votes|no|#", numeric) else judges
         if names is None or not judges:
             return None
         if options.shape:
@@ -40,7 +47,7 @@ class Transposed(Layout):
         ranking = [
             at for at in range(len(judges)) if are_rankings(cells[[at]], dense=len(table) > 3)
         ]
-        is_lone = len(judges) == 1 and not table.called("(rank|ranking|position|place)s?", judges)
+        is_lone = len(judges) == 1 and not table.called(_PLACE, judges)
         if (
             len(ranking) < 0.7 * len(judges)
             or is_lone
