@@ -64,7 +64,7 @@ _BENCHMARKS = {
 
 
 def items(section: dict[str, Any], context: Context) -> list[Item]:
-    """One table per benchmark."""
+    """One table per benchmark; from published scores, per benchmark that is among them."""
     sets, found = thesis_sets({}, context), []
     sizes = {name: jobs.split.test_from for name, jobs in sets.items()}
     for name, (reads, caption) in _BENCHMARKS.items():
@@ -76,6 +76,8 @@ def items(section: dict[str, Any], context: Context) -> list[Item]:
             tables = [OwnTable(real, named=NamedData(real)) for real in REAL_SETS]
             data = [Job("read_table", f"speed-{t.name}", t, raw_data(t.name)) for t in tables]
         job = Job("benchmark", f"speed-{name}", experiment, data)
+        if context.stored and not (context.stored / job.path).exists():
+            continue
         table = consensus_times if name == "aggregation" else as_measured
         found.append(Section("Speed", ("speed",)).table(job.name, caption, table, timings=job))
     return found
