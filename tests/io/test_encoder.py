@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.base import clone
 
-from trimrank import MeanOrderRanker, NearestNeighborRanker
+from trimrank import ForestRanker, MeanOrderRanker, NearestNeighborRanker
 from trimrank.io import TableRanker
 from trimrank.io._encoder import encode
 from trimrank.io._learn import MOST_CATEGORIES, learn_codes
@@ -72,6 +72,18 @@ def test_a_row_alone_is_encoded_as_among_many(training, new):
     together = encode(features, pd.DataFrame({"x": pd.Series(new, dtype=object)}))
     assert np.isfinite(together).all()
     assert together.tolist() == [encode(features, {"x": [cell]})[0].tolist() for cell in new]
+
+
+def test_table_ranker_passes_ties_and_confidence_through():
+    X = {"town": ["a", "b"] * 30}
+    model = TableRanker(ForestRanker(10, ties=True, random_state=0)).fit(
+        X, [[1, 1, 3], [3, 2, 1]] * 30
+    )
+    assert model.ties
+    assert model.predict({"town": "a"}).tolist() == [[1, 1, 3]]
+    assert model.predict_pairwise({"town": "b"})[0, 2, 0] > 0.9
+    assert model.predict_set({"town": "b"}, 0.8).tolist() == [[False, False, True]]
+    assert not hasattr(TableRanker(MeanOrderRanker()), "predict_set")
 
 
 def test_a_weight_acts_as_copies_of_its_row():

@@ -360,6 +360,13 @@ def test_features_that_look_like_rankings_stay_features(load, names, cells, is_b
     assert (data.Y.names, list(data.X)) == (("tea", "ale", "gin"), names.split(","))
 
 
+def test_columns_called_rank_are_labels_unless_the_others_are_rankings_without_them(load):
+    assert load("x,rank_a,rank_b,rank_c\n.5,1,1,5\n.7,2,1,9\n").Y.names == ("a", "b", "c")
+    assert load("p,q,rank_a,rank_b,rank_c\n1,2,10,30,20\n2,1,50,10,20\n").Y.names == ("a", "b", "c")
+    rows = "".join(f"{ranks},{7 * k}\n" for k, ranks in enumerate(RANKS))
+    assert list(load("a_rank,b_rank,c_rank,world_rank\n" + rows).X) == ["world_rank"]
+
+
 def test_ranks_among_a_survey_s_scales_and_dense_ties(load):
     rng = np.random.default_rng(0)
     scales, ranks = rng.integers(1, 6, (50, 30)), rng.random((50, 4)).argsort() + 1

@@ -86,6 +86,7 @@ def test_the_order_of_day_and_month_is_remembered(fit, encoded, training, option
         (["5%", "40%"], ",", {}, "x\n7\n", 7),
         (["0.05", "0.4"], ",", {}, "x\n7%\n", 0.07),
         (["5", "40"], ",", {}, "x\n7%\n", 7),
+        (["0.5", "0.5"], ",", {}, "x\n0.7%\n", 0.7),
         (["0", "1"], ",", {}, "x\nTRUE\n", 1),
     ],
 )

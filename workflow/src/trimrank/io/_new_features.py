@@ -99,6 +99,9 @@ def _in_learned_unit(table: Table, column: int, feature: Feature, values: np.nda
         )
     if "%" not in (unit, feature.unit):
         return values
+    # With no range to go by, as in a model of format 1, text is taken as it is written.
+    if feature.low == feature.high and not table.columns[column].unit:
+        return values
     if unit:
         factor, is_likely = 0.01, abs(feature.fill) <= 1
     else:

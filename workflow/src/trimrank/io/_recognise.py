@@ -20,51 +20,38 @@ def recognise(
     table: Table, side: Table | None, options: ReadOptions, kept: Sequence[str] = ()
 ) -> Reading:
     """`side` is the separate table of features. The columns `kept` play no part."""
-    used = set(table.select_present(options.use) if side else table.select(options.use, "--use"))
-    # With a table of features, --ignore may name the columns of either.
-    ignored = set(
-        table.select_present(options.ignore) if side else table.select(options.ignore, "--ignore")
-    )
-    aside = ignored | set(table.select_present(kept))
+    used = set(_named(options.use, "--use", table, side))
+    aside = {*_named(options.ignore, "--ignore", table, side), *table.select_present(kept)}
     bookkeeping = set(find_bookkeeping(table)) - used
     layout, columns, reading = recognise_rankings(
         table, options, aside | used | bookkeeping, aside | used
     )
-
-    taken = {*columns, *aside, *table.select_present([reading.weight] if reading.weight else None)}
-    rest = [k for k in range(len(table.names)) if k not in taken]
+    rest = set(range(len(table.names))) - aside - set(columns)
+    if reading.weight is not None:
+        rest.discard(table.names.index(reading.weight))
     if layout.rows == "objects":
-        column = id_column(table, options, [k for k in rest if k not in used])
-        reading = replace(reading, id=None if column is None else table.names[column])
-        rest = [k for k in rest if k != column]
-    rest = [k for k in rest if k not in bookkeeping]
-    if (
-        reading.weight is None
-        and layout.rows != "other"
-        and not (layout.name == "pairs" and columns[3] is not None)
-    ):
-        roles = [k for k in columns if k is not None]
-        if (
-            count := find_unclear_count(table, [k for k in rest if k not in used], roles)
-        ) is not None:
-            reading, rest = (
-                replace(reading, weight=table.names[count]),
-                [k for k in rest if k != count],
-            )
-
-    if side is not None:
-        key = side_id_column(
-            side, options, reading.id or table.names[columns[0] or 0], table.joins_by_position
-        )
-        left_out = {key, *side.select_present(options.ignore), *side.select_present(kept)}
-        _check_named(options.ignore, "--ignore", table, side)
-        features = _features(
-            side, [k for k in range(len(side.names)) if k not in left_out], options
-        )
-        return replace(reading, features=features, features_dialect=_dialect(side))
-    return replace(
-        reading, features=_features(table, rest if layout.rows == "objects" else [], options)
+        column = id_column(table, options, sorted(rest - used))
+        if column is not None:
+            reading, rest = replace(reading, id=table.names[column]), rest - {column}
+    rest -= bookkeeping
+    is_weighed = reading.weight is not None or table.called(
+        "weight|count", [k for k in columns if k]
     )
+    if layout.rows != "other" and not is_weighed:
+        roles = [k for k in columns if k is not None]
+        count = find_unclear_count(table, sorted(rest - used), roles)
+        if count is not None:
+            reading, rest = replace(reading, weight=table.names[count]), rest - {count}
+
+    if side is None:
+        own = sorted(rest) if layout.rows == "objects" else []
+        return replace(reading, features=_features(table, own, options))
+    like = reading.id or table.names[columns[0] or 0]
+    key = side_id_column(side, options, like, table.joins_by_position)
+    left_out = {key, *side.select_present(options.ignore), *side.select_present(kept)}
+    others = [k for k in range(len(side.names)) if k not in left_out]
+    features = _features(side, others, options)
+    return replace(reading, features=features, features_dialect=_dialect(side))
 
 
 def recognise_rankings(
@@ -147,10 +134,12 @@ def side_id_column(side: Table, options: ReadOptions, like: str, by_position: bo
     return column
 
 
-def _check_named(names: Any, option: str, table: Table, side: Table) -> None:
+def _named(names: Any, option: str, table: Table, side: Table | None) -> list[int]:
+    """The table's columns that an option names. It may also name those of the features."""
     for name in [names] if isinstance(names, str) else names or []:
-        if not table.select_present(name):
-            side.select(name, option)
+        if side is None or not table.select_present(name):
+            (side or table).select(name, option)
+    return table.select_present(names)
 
 
 def _features(table: Table, columns: list[int], options: ReadOptions) -> tuple[Feature, ...]:

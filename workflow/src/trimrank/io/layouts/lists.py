@@ -24,27 +24,8 @@ class Lists(Layout):
     name, shape = "lists", "orders"
 
     def find(self, table: Table, free: list[int], options: ReadOptions) -> Match | None:
-        named, found = table.called(f".*rank.*|{ORDER}", free), {}
-        for k in free:
-            if (separator := _separator(table, k, options)) is None:
-                continue
-            lists = _sample(table, k, separator)
-            if have_reversals(lists):
-                found[k] = (
-                    Evidence.NAMED
-                    if k in named
-                    else Evidence.CLEAR
-                    if _are_whole(lists)
-                    else Evidence.FAINT
-                )
-            elif k in named and (options.separator or _are_ended(table, k, separator)):
-                found[k] = Evidence.CLEAR
-            elif (
-                options.separator
-                or k in table.called(ORDER, [k])
-                or _are_ended(table, k, separator)
-            ):
-                found[k] = Evidence.NAME_ONLY
+        weighed = {k: _evidence(table, k, options) for k in free}
+        found = {k: evidence for k, evidence in weighed.items() if evidence is not None}
         match = strongest(table, found)
         if match and not match.doubt:
             accepted = self.accept(table, match.columns, options)
@@ -82,6 +63,19 @@ class Lists(Layout):
         where = quoted(table.names[columns[0]])
         meaning = f"orders in {where} (best first, with {quoted(options.separator)} between labels)"
         return Entries(Y, meaning, np.arange(len(table)))
+
+
+def _evidence(table: Table, column: int, options: ReadOptions) -> Evidence | None:
+    if (separator := _separator(table, column, options)) is None:
+        return None
+    lists, is_named = _sample(table, column, separator), table.called(f".*rank.*|{ORDER}", [column])
+    if have_reversals(lists):
+        if is_named:
+            return Evidence.NAMED
+        return Evidence.CLEAR if _are_whole(lists) else Evidence.FAINT
+    if options.separator or _are_ended(table, column, separator):
+        return Evidence.CLEAR if is_named else Evidence.NAME_ONLY
+    return Evidence.NAME_ONLY if table.called(ORDER, [column]) else None
 
 
 def _separator(table: Table, column: int, options: ReadOptions) -> str | None:

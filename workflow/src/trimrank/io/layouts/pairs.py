@@ -34,9 +34,8 @@ class Pairs(Layout):
                 loser = next((k for k in losers if kind in table.plain_names[k]), None)
                 if loser is not None and _name_labels(table, winner, loser):
                     weight = None if options.weight else one_called(table, "weight|count")
-                    return Match(
-                        [one_called(table, OBJECT), winner, loser, weight], Evidence.UNMISTAKABLE
-                    )
+                    columns = [one_called(table, OBJECT), winner, loser, weight]
+                    return Match(columns, Evidence.UNMISTAKABLE)
         return None
 
     def accept(self, table: Table, columns: list[int], options: ReadOptions) -> Match | None:

@@ -13,7 +13,7 @@ from trimrank.io.cells._numbers import scan_numbers
 from trimrank.io.cells._places import count_worded, scan_places
 from trimrank.io.cells._table import Table
 from trimrank.io.layouts._base import Entries, Evidence, Layout, Match
-from trimrank.io.layouts._rank_runs import rank_like, ranking_among, ranking_runs
+from trimrank.io.layouts._rank_runs import are_rankings, rank_like, ranking_among, ranking_runs
 from trimrank.io.layouts._records import rankings_from_records
 from trimrank.io.layouts._values import as_ranks, as_scores, read_values, settle_zero
 
@@ -51,9 +51,11 @@ class Ranks(Layout):
         found = [columns for columns in found if len(columns) > 2] or found
         if len(found) > 1:
             found = [columns for columns in found if columns in groups[: len(called)]] or found
-        if not found:
+        if not found or (
+            len(found[0]) == 2 and any(len(x) > 2 and found[0][0] not in x for x in called)
+        ):
             return _by_name_only(table, free, called, options)
-        columns = _with_slips(table, found[0], called)
+        columns = _with_namesakes(table, found[0], called, values)
         evidence = Evidence.FAINT if len(columns) < 3 else Evidence.CLEAR
         zeros = sum(values[k] == 0 for k in found[0])
         if len(columns) > 2 and np.ptp(zeros) > 0:  # goals and other counts, as often as not
@@ -131,10 +133,17 @@ def _ranks_among(table: Table, group: list[int], values: dict[int, np.ndarray]) 
     return kept if is_worded and not are_scales else ranking_among(table, group, values)
 
 
-def _with_slips(table: Table, columns: list[int], called: list[list[int]]) -> list[int]:
-    """A rank_tea with many a bad cell is still a label, so that reading points at the cell."""
+def _with_namesakes(
+    table: Table, columns: list[int], called: list[list[int]], values: dict[int, np.ndarray]
+) -> list[int]:
+    """Ranks may have gaps, so rank_home is a feature only if the others are rankings without it."""
     for group in called:
         if set(columns) <= set(group):
+            if len(table) < 5 or not are_rankings(
+                np.column_stack([values[k] for k in columns]), 0.9
+            ):
+                return group
+            # One with many a bad cell is still a label, so that reading points at the cell.
             return [
                 k for k in group if k in columns or _has_words_among_ranks(table, k, len(group))
             ]
@@ -156,7 +165,8 @@ def _by_name_only(
             f"{table.listed(columns, 4)} are read as ranks by their names alone. If they are "
             "features, name the ranks with --labels."
         )
-        return Match(columns, Evidence.NAME_ONLY, remark=remark)
+        evidence = Evidence.LIKELY if len(columns) > 2 else Evidence.NAME_ONLY
+        return Match(columns, evidence, remark=remark)
     # With the features elsewhere, a table of numbers can only be scores.
     numeric = [k for k in free if not scan_numbers(table, k).is_text.any()]
     if (
