@@ -136,7 +136,7 @@ def _describe_encoding(features: Sequence[Feature]) -> list[str]:
         title: [feature.name for feature in features if feature.kind == kind and feature.width]
         for kind, title in titles.items()
     }
-    groups["missing cells filled and flagged"] = [c.name for c in features if c.flags_missing]
+    groups["gaps filled, with a flag for those of"] = [c.name for c in features if c.flags_missing]
     groups["not used, as no value divides the rows"] = [c.name for c in features if not c.width]
     lines = [f"{title}: {listed(names)}" for title, names in groups.items() if names]
     if not any(feature.width for feature in features):
