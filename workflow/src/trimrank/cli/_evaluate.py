@@ -26,7 +26,6 @@ from trimrank.cli._scoring import (
     Truth,
     add_metric,
     chosen_metric,
-    id_groups,
     nothing_to_score,
     read_known,
 )
@@ -34,6 +33,7 @@ from trimrank.io import RankingData, TableRanker
 from trimrank.io._write import write_table
 from trimrank.metrics._named import named_metric
 from trimrank.rankings._convert import as_rankings, scores_to_ranks
+from trimrank.study.sources.groups import linked_groups, row_keys
 
 EXAMPLES = (
     "drinks.model held-out.csv",
@@ -98,7 +98,7 @@ def run(arguments: Namespace) -> None:
     # Folds share training rows, which widens the interval as in Nadeau and Bengio (2003).
     inflation = 1 + arguments.cv / (arguments.cv - 1) if arguments.cv else 1
     gains = sign * (scores[metric] - constant[metric])
-    lead = lead_of(gains, truth.counts, _groups(arguments, data), inflation)
+    lead = lead_of(gains, truth.counts, _groups(arguments, data)[0], inflation)
     write_table([_table(truth, scores, constant, metric, lead)], arguments.output)
     tell(arguments, _verdict(metric, lead))
 
@@ -147,20 +147,17 @@ def _cross_validate(
     return scores, fold, np.stack(orders)
 
 
-def _groups(arguments: Namespace, data: RankingData) -> np.ndarray | None:
-    """Numbers from 0 that are equal for rows that belong together; None if no rows do."""
-    if arguments.groups:
-        return pd.factorize(data.kept.iloc[:, 0], use_na_sentinel=False)[0]
-    return id_groups(data.X)
+def _groups(arguments: Namespace, data: RankingData) -> tuple[np.ndarray | None, str]:
+    named = data.kept.iloc[:, 0] if arguments.groups else None
+    return linked_groups(row_keys(data.X, named), len(data.X))
 
 
 def _folds(arguments: Namespace, data: RankingData) -> np.ndarray:
-    groups = _groups(arguments, data)
-    noun = f'values in "{arguments.groups}"' if arguments.groups else "different ids"
+    (groups, told), noun = _groups(arguments, data), "groups"
     if groups is None:
         groups, noun = np.arange(len(data.X)), "objects"
-    elif not arguments.groups:
-        tell(arguments, "Rows with the same id share a fold.")
+    else:
+        tell(arguments, f"  {told}")
     if groups.max() + 1 < arguments.cv:
         raise InputError(
             f"{arguments.data}: {arguments.cv} folds need as many {noun}, and it has "

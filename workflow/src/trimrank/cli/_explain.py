@@ -16,13 +16,13 @@ from trimrank.cli._scoring import (
     Truth,
     add_metric,
     chosen_metric,
-    id_groups,
     nothing_to_score,
     read_known,
 )
 from trimrank.io._limits import counted
 from trimrank.io._write import write_table
 from trimrank.metrics._named import named_metric
+from trimrank.study.sources.groups import linked_groups, row_keys
 
 EXAMPLES = (
     "drinks.model held-out.csv --plot importance.png",
@@ -114,7 +114,8 @@ def _importances(
         f"is how much worse that gets when the column is shuffled ({counted(repeats, 'time')}).",
     )
     shuffles = [_donors(truth.counts, random) for _ in range(repeats)]
-    found, groups, hidden = [], id_groups(X), True if arguments.quiet else None
+    groups, _ = linked_groups(row_keys(X), len(X))
+    found, hidden = [], True if arguments.quiet else None
     for name, part in tqdm(columns.items(), unit=" columns", disable=hidden, delay=2, leave=False):
         original, losses = numbers[:, part], intact * 0
         if (original != original[0]).any():

@@ -4,7 +4,6 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from trimrank._core.errors import InputError
 from trimrank.cli._console import given_options, tell, tell_reading, ticking
@@ -62,14 +61,6 @@ def read_known(arguments: Namespace, model: Any) -> RankingData:
     if unknown := (data.Y.names or ())[len(model.labels_) :]:
         tell(arguments, f"Labels that the model never saw are predicted last: {listed(unknown)}")
     return data
-
-
-def id_groups(X: pd.DataFrame) -> np.ndarray | None:
-    """A number for each row's id, if some ids repeat: such rows are not independent."""
-    groups, ids = pd.factorize(X.index.where(X.index != ""))
-    unnamed = np.flatnonzero(groups < 0)
-    groups[unnamed] = len(ids) + np.arange(len(unnamed))
-    return groups if len(ids) + len(unnamed) < len(X) else None
 
 
 def chosen_metric(arguments: Namespace, model: Any, truth: Truth) -> str:

@@ -1,26 +1,18 @@
 """A data set of an own study, with the rows that its folds must keep together."""
 
-import re
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import scipy
 
 from trimrank._core.errors import InputError
 from trimrank.datasets._scored import ScoredDataset
 from trimrank.io._read import RankingData, read
 from trimrank.study.planning.experiments import NamedData, OwnTable
+from trimrank.study.sources.groups import linked_groups, row_keys
 from trimrank.study.sources.named import load
 from trimrank.study.sources.stored import OwnData
-
-# Columns that say whose row it is. The reader takes one for a feature if its values repeat.
-_WHO = "user|voter|respondent|person|customer|judge|participant|patient|rater|annotator|assessor"
-_ID_NAME = re.compile(
-    f"{_WHO}|({_WHO}|subject|object|query|session|instance)(id|no|nr|number|code)"
-)
-_FEWEST_IDS = 5  # fewer values than that are a category
 
 
 def read_table(table: OwnTable, files: list[str], raw: Path) -> OwnData:
@@ -51,18 +43,10 @@ def _file(table: OwnTable, files: list[str]) -> tuple[OwnData, dict[str, Any], A
     found = read(**paths, keep=columns, **table.options)
     reading = [*map(str.strip, found.summary.split("\n")), *map("note: {}".format, found.notes)]
     costs = None if found.scores is None else _costs(found.scores, found.higher_is_better)
-    keys = {found.X.index.name or "id": found.X.index}
-    if isinstance(table.groups, str):
-        keys[table.groups] = _column(found, table.groups, table.name)
-    else:
-        keys |= {name: cells for name, cells in found.X.items() if _names_people(name, cells)}
+    named = table.groups if isinstance(table.groups, str) else None
+    keys = row_keys(found.X, None if named is None else _column(found, named, table.name))
     folds = _column(found, table.folds, table.name) if isinstance(table.folds, str) else None
     return OwnData(table.name, found.X, found.Y, reading, found.weights, costs=costs), keys, folds
-
-
-def _names_people(name: str, cells: pd.Series) -> bool:
-    is_called_so = _ID_NAME.fullmatch(re.sub(r"[\W_]", "", name).casefold())
-    return bool(is_called_so) and cells.nunique() >= _FEWEST_IDS
 
 
 def _costs(scores: np.ndarray, higher_is_better: bool) -> np.ndarray:
@@ -80,20 +64,8 @@ def _column(found: RankingData, column: str, name: str) -> pd.Series:
 
 
 def _grouped(data: OwnData, keys: dict[str, Any]) -> OwnData:
-    """Rows that share a value of any of `keys`, directly or through other rows, are one group."""
-    n_rows, links = len(data.X), {}
-    for name, key in keys.items():
-        cells = pd.Series(np.asarray(key, dtype=object))
-        firsts = pd.Series(range(n_rows)).groupby(cells.mask(cells == ""), sort=False)
-        if len(link := firsts.transform("first").dropna()) > firsts.ngroups:
-            links[f'"{name}"'] = link.astype(int)
-    if not links:
-        return data
-    ends = pd.concat(links.values())
-    graph = scipy.sparse.coo_array((np.ones(len(ends)), (ends.index, ends)), (n_rows, n_rows))
-    n_groups, groups = scipy.sparse.csgraph.connected_components(graph, directed=False)
-    told = f"rows with the same {' or '.join(links)} share a fold: {n_groups:,} groups"
-    return data._replace(groups=groups, reading=[*data.reading, told])
+    groups, told = linked_groups(keys, len(data.X))
+    return data if groups is None else data._replace(groups=groups, reading=[*data.reading, told])
 
 
 def _folded(data: OwnData, folds: np.ndarray) -> OwnData:
