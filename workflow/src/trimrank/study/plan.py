@@ -81,6 +81,7 @@ class Plan:
         self.notice = " ".join(dict.fromkeys(item.notice for item in self.shown if item.notice))
         if self.checks:
             caption = "The paper's printed numbers and claims beside ours, each with its verdict."
+            caption += "".join(check.caption for check in self.checks)
             section = Section(notice=self.notice)
             self.shown.insert(0, section.table("scorecard", caption, scorecard, checks=self.checks))
         benchmarks = [] if stored or "speed" in config else speed.items({}, context)

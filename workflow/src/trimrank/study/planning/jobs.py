@@ -130,9 +130,9 @@ def script_of(rule: str) -> Path:
     return SCRIPTS / f"{_TIMED.get(rule, rule)}.py"
 
 
-def check(name: str, function: Callable[..., Any], /, **arguments: Any) -> Item:
-    """Rows of the scorecard."""
-    return Section().item("check", name, "", function, **arguments)
+def check(name: str, function: Callable[..., Any], note: str = "", /, **arguments: Any) -> Item:
+    """Rows of the scorecard, and a `note` for its caption."""
+    return Section().item("check", name, note, function, **arguments)
 
 
 class Context(NamedTuple):

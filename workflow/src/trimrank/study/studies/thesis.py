@@ -73,9 +73,7 @@ class _Catalogue:
         swaps = self.omib.selectors["rgs_long"].get("max_iter", 3000)
         caption = row["caption"].format(**self.titles, panel=first, swaps=f"{swaps:,}")
         caption = f"{caption} {HOW_TO_READ.get(function, '')}".strip()
-        for jobs in self._chosen(row) if row["plot"].endswith("_to_reach") else []:
-            if repeats := jobs.cut_repeats:
-                caption += f" EDA on {jobs.title}'s smaller training sets has {repeats} repeats."
+        caption += _fewer_repeats(self._chosen(row)) if row["plot"].endswith("_to_reach") else ""
         return section.item(kind, number, caption, function, **arguments)
 
     def _drawing(self, row: Row, number: str) -> Drawing:
@@ -191,6 +189,7 @@ class _Catalogue:
             check(
                 "thesis-claims",
                 claims.judge_claims,
+                _fewer_repeats(sets),
                 scores=merge_jobs(scores),
                 grid=[jobs.grid_scores() for jobs in sets],
                 timings=[jobs.costs() for jobs in sets],
@@ -216,6 +215,11 @@ class _Catalogue:
                 timings=self.spearman_times,
             ),
         ]
+
+
+def _fewer_repeats(sets: list[ThesisJobs]) -> str:
+    note = " EDA on {0.title}'s smaller training sets has {0.cut_repeats} repeats."
+    return "".join(note.format(jobs) for jobs in sets if jobs.cut_repeats)
 
 
 def _call(function: Callable[..., Any], /, **arguments: Any) -> Drawing:
