@@ -8,11 +8,12 @@ the work; any after them get one tree on the observed outcomes.
 """
 
 from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
-from trimrank._core.threads import slices
+from trimrank._core.threads import slices, thread_map
 from trimrank.rankers.pairwise.trimmed._lessons import Lessons, keep_rows, pair_of_rows, thin_rows
 from trimrank.trees._pair_forests import Growth, count_tries, grow, pair_keys, vote_grid
 from trimrank.trees._splits import ONE
@@ -51,23 +52,27 @@ class Pilot(NamedTuple):
     most_cost: float  # in the units of `tree_cost`
 
 
-def run_pilot(X: np.ndarray, lessons: Lessons, pairs: np.ndarray, seed: int) -> Pilot:
+def run_pilot(
+    X: np.ndarray, lessons: Lessons, pairs: np.ndarray, seed: int, n_jobs: int | None
+) -> Pilot:
     """Choose K and n_min by held-out squared error on the first few `pairs`."""
     pairs, random = pairs[:6], np.random.default_rng([seed, 4])
     rows = lessons.completed(pairs, 20_000, random)
     fold, keys, n_features = random.permutation(len(X)) % 4, pair_keys(seed, pairs), X.shape[1]
     few = min(n_features, max(8, count_tries("sqrt", n_features)))
     tries = sorted({few, max(few, min(n_features, MAX_TRIES))})
-    errors = np.zeros((len(tries), len(NODE_SIZES)))
-    for f in range(int(np.clip(12_000 // max(len(rows.objects), 1), 1, 4))):
-        inside = fold[rows.objects] == f
+
+    def held_out_errors(task: tuple[int, int]) -> np.ndarray:
+        inside = fold[rows.objects] == task[0]
         held_out, others = keep_rows(rows, inside), keep_rows(rows, ~inside)
         objects, column = np.unique(held_out.objects, return_inverse=True)
-        queries = as_queries(X[objects])
-        for at, n_tries in enumerate(tries):
-            grid = vote_grid(X, others, keys, n_tries, NODE_SIZES, [16], queries)
-            votes = grid[:, :, 0, SOFT][pair_of_rows(held_out), :, column] / ONE
-            errors[at] += held_out.weights @ (votes - held_out.targets[:, None]) ** 2
+        grid = vote_grid(X, others, keys, task[1], NODE_SIZES, [16], as_queries(X[objects]))
+        votes = grid[:, :, 0, SOFT][pair_of_rows(held_out), :, column] / ONE
+        return held_out.weights @ (votes - held_out.targets[:, None]) ** 2
+
+    n_folds = int(np.clip(12_000 // max(len(rows.objects), 1), 1, 4))
+    by_task = list(thread_map(held_out_errors, product(range(n_folds), tries), n_jobs))
+    errors = np.reshape(by_task, (n_folds, len(tries), -1)).sum(axis=0)
     at = int(np.argmax(errors.min(axis=1) <= SLACK * errors.min()))
     node_size = NODE_SIZES[np.flatnonzero(errors[at] <= SLACK * errors[at].min())[-1]]
     n_tries, lengths, n_labels = tries[at], lessons.rankings.lengths, lessons.rankings.n_labels

@@ -40,7 +40,7 @@ class Training:
         self.objects = _sample_objects(lessons, len(pairs), seed)
         self.rankings, self.pilot = (
             lessons.rankings[self.objects],
-            run_pilot(X, lessons, pairs, seed),
+            run_pilot(X, lessons, pairs, seed, n_jobs),
         )
         if lessons.dense:
             self._outcomes = lessons.outcomes(pairs[:LEADING_PAIRS], self.objects)
