@@ -42,7 +42,7 @@ def rank_scores(scores: np.ndarray, higher_is_better: bool, names: Sequence[Any]
     objects, labels = np.nonzero(~np.isnan(scores))
     places = np.unique(scores[objects, labels], return_inverse=True)[1]
     places = -places if higher_is_better else places
-    return Rankings.from_records(objects, labels, places, *scores.shape, list(names))
+    return Rankings.from_records(objects, labels, places, len(scores), names=list(names))
 
 
 def prefers_something(Y: Rankings) -> np.ndarray:

@@ -37,7 +37,7 @@ class Batch(NamedTuple):
 
 def aligned_empty(size: int, dtype: type) -> np.ndarray:
     """A vector that starts on a cache line."""
-    spare = np.empty(size + 64, dtype)
+    spare: np.ndarray = np.empty(size + 64, dtype)
     return spare[-spare.ctypes.data % 64 // spare.itemsize :][:size]
 
 

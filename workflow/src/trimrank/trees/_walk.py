@@ -85,7 +85,7 @@ def walk_together(walkers: Walkers, root: int, values: np.ndarray, first: int, c
             votes[start & _U(0xFFFF)] = vote = nodes[place].vote
             starts[n_left], places[n_left] = start, place
             n_left += _U(vote < 0)
-        count = np.int64(n_left)
+        count = int(np.int64(n_left))
 
 
 @inlined

@@ -43,7 +43,8 @@ def _compare(data: OwnData, seed: int, n_jobs: int) -> dict[str, Any]:
     if groups is None or len(set(groups)) < n_objects / 5:
         groups = np.arange(n_objects)
     folds = GroupKFold(_FOLDS, shuffle=True, random_state=seed).split(features, groups=groups)
-    losses, times = [], {}
+    losses: list[list[float]] = []
+    times: dict[str, float] = {}
     n_folds = 1 if n_pairs > _MANY_PAIRS else -(-_TESTED * _FOLDS // n_objects)
     for seen, unseen in islice(folds, n_folds):
         X = SimpleImputer(strategy="median").fit(features[seen]).transform(features)
