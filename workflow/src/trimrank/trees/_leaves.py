@@ -103,7 +103,7 @@ def _add_means(
 ) -> None:
     """A node's mean is taken at its first visit, and found again by the place of its first row."""
     width, n_objects = values.shape[1], nodes.shape[1]
-    slot_of = np.zeros(rows.shape[1], np.uint32)
+    slot_of = np.zeros(rows.shape[1], np.int32)
     owners = np.empty(min(n_objects, link.shape[0]), np.int64)
     means = np.empty((len(owners), width), np.float32)
     for tree in range(len(nodes)):
@@ -113,7 +113,7 @@ def _add_means(
                 continue
             node = roots[tree] + nodes[tree, row]
             start, stop = link[node, 0], link[node, 1]
-            slot = np.int64(slot_of[start])
+            slot = slot_of[start]
             if (slot >= n_slots or owners[slot] != node) and n_slots < len(owners):
                 slot = slot_of[start] = n_slots
                 owners[slot] = node

@@ -105,10 +105,10 @@ def fit_blend(
     seen = _kernel_evidence(outcomes.take(ridges.rows), fitted[ridges.rows])
 
     leaves = Leaves(forest, evened[tuning], tuning)
-    moves = [_moves(leaves.descend(size).means(values), tuned) for size in NODE_SIZES]
+    tried = [_moves(leaves.descend(size).means(values), tuned) for size in NODE_SIZES]
     for near in ridges.held_out(evened, tuning):
-        moves.append(np.stack([near @ seen[0] - tuned, near @ seen[1]], axis=2))
-    truth, moves = outcomes.take(tuning), np.concatenate(moves, axis=2)
+        tried.append(np.stack([near @ seen[0] - tuned, near @ seen[1]], axis=2))
+    truth, moves = outcomes.take(tuning), np.concatenate(tried, axis=2)
     usual = np.zeros(moves.shape[2])
     usual[-2 * len(USUAL_SHARES) :: 2] = USUAL_SHARES
     pull = USUAL_ROWS * truth.weights.sum() / len(tuning)
