@@ -16,7 +16,7 @@ from trimrank import ForestRanker
 from trimrank.datasets import MANY_LABEL_SETS, load_many_labels
 from trimrank.metrics import rank_loss
 
-# The defaults were settled on these, before any other was run.
+# The design and the defaults were chosen on these.
 DEVELOPMENT = ("SAT12-INDU", "SAT18-EXP", "OPENML-WEKA-2017", "oboe", "gdsc", "dutch-election")
 
 
