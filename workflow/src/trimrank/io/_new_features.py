@@ -109,7 +109,7 @@ def _in_learned_unit(table: Table, column: int, feature: Feature, values: np.nda
     gain = _share_in_range(known * factor, feature) - _share_in_range(known, feature)
     if (
         (gain > 0 and np.abs(known).max() <= 1)
-        or (gain >= 0 and is_likely)
+        or (gain >= -0.2 and is_likely)
         or (unit and gain > 0.5)
     ):
         example = "5% is read as 0.05" if unit else "0.05 is read as 5%"

@@ -25,6 +25,7 @@ from trimrank.io._recognise import (
 from trimrank.io._roles import find_bookkeeping
 from trimrank.io._summary import describe_features
 from trimrank.io.cells._names import match_names, plain_name, without_question
+from trimrank.io.cells._places import place_in_header
 from trimrank.io.cells._table import Table
 from trimrank.io.formats import Hints, open_table
 from trimrank.io.layouts import layouts
@@ -89,6 +90,8 @@ def read_test(path: str | os.PathLike[str], model: Any, **options: Any) -> Ranki
 
     if _names_features(model):
         columns = _find_features(holder, features)
+        if learned.layout is None and _are_headers_of_places(model.labels_, table):
+            learned = replace(learned, given=(("shape", "ranks"), *learned.given))
         reading = _test_reading(table, learned, given, [] if side else columns)
     else:
         reading = recognise(table, side, given)
@@ -175,6 +178,12 @@ def _unnamed_features(
 
 def _for_model(X: pd.DataFrame, model: Any) -> pd.DataFrame:
     return X if _names_features(model) else X.set_axis(range(X.shape[1]), axis=1)
+
+
+def _are_headers_of_places(labels: np.ndarray, table: Table) -> bool:
+    """Whether a model's labels are called "first", "second" and so on, like the file's columns."""
+    names = map(str, labels)
+    return all(table.find(name) is not None and place_in_header(name) for name in names)
 
 
 def _test_reading(

@@ -34,11 +34,9 @@ def recognise(
         if column is not None:
             reading, rest = replace(reading, id=table.names[column]), rest - {column}
     rest -= bookkeeping
-    is_weighed = reading.weight is not None or table.called(
-        "weight|count", [k for k in columns if k]
-    )
+    roles = [k for k in columns if k is not None]
+    is_weighed = reading.weight is not None or table.called("weight|count", roles)
     if layout.rows != "other" and not is_weighed:
-        roles = [k for k in columns if k is not None]
         count = find_unclear_count(table, sorted(rest - used), roles)
         if count is not None:
             reading, rest = replace(reading, weight=table.names[count]), rest - {count}
@@ -68,12 +66,16 @@ def recognise_rankings(
     taken |= {k for k in table.called("id|") if len(table.names) > 1}
     free = [k for k in range(len(table.names)) if k not in taken]
     layout, columns = choose_layout(table, free, options)
+    roles = tuple(None if k is None else table.names[k] for k in columns)
+    # Each team may have its "PTS", but two labels cannot have one name.
+    if layout.rows != "duels" and (twins := [name for name in table.twins if name in roles]):
+        raise DataError(table.twins[twins[0]])
     if weight in columns or (layout.rows == "other" and not options.weight):
         weight = None
     reading = Reading(
         dialect=_dialect(table),
         layout=layout.name,
-        roles=tuple(None if k is None else table.names[k] for k in columns),
+        roles=roles,
         weight=None if weight is None else table.names[weight],
         given=given,
         settled=settle(table, layout, columns, options),

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from trimrank.io._limits import quoted
 from trimrank.io.cells._dates import date_readings
 from trimrank.io.cells._numbers import scan_numbers
-from trimrank.io.cells._table import Table
+from trimrank.io.cells._table import Table, matches
 from trimrank.io.layouts._records import OBJECT
 
 _RECORD_ID = (
@@ -19,13 +19,19 @@ _TIMESTAMP = (
     "timestamp|zeitstempel|horodateur|horodatage|marcatemporal|tijdstempel|carimbodedata/hora"
     "|отметкавремени|タイムスタンプ|时间戳记"
 )
-_ANY_SURVEY = "timestamp|progress|(start|end|submit)(date|time)|duration|ipaddress|email(address)?"
+_WHEN = (
+    "timestamp|progress|(start|end|submit|submission)(date|time)"
+    "|(started|submitted|completed|created)(at|on)"
+)
+_ANY_SURVEY = f"{_WHEN}|duration|ipaddress|email(address)?"
+_ADDRESS = r"^(\S+@\S+\.\pL+|(\d{1,3}\.){3}\d{1,3}|(?i:an[oó]n[yiîí]m\pL*)|)$"
 # For each tool: names that only it writes, and ordinary ones that are its own beside those.
 _TOOLS = {
     "Qualtrics": (
         r"responseid|duration\(inseconds\)|recordeddate|distributionchannel",
         "status|responsetype|responseset|finished|recipient.*|external(data)?reference"
-        r"|location(latitude|longitude|accuracy)|userlanguage|q\d+do\d*|qrecaptchascore",
+        r"|location(latitude|longitude|accuracy)|userlanguage|q\d+do\d*|qrecaptchascore"
+        "|.*(firstclick|lastclick|pagesubmit|clickcount)|prolificpid",
     ),
     "SurveyMonkey": ("collectorid", r"firstname|lastname|customdata\d*"),
     "Microsoft Forms": (
@@ -35,7 +41,7 @@ _TOOLS = {
     "LimeSurvey": (
         "lastpage|startlanguage|submitdate|datesubmitted",
         "seed|token|accesscode|datestamp|ipaddr|refurl|referrerurl|datestarted|datelastaction"
-        "|(interview|total)time",
+        r"|(interview|total|g\d+q\d+)time|(group|question)time.*",
     ),
     "SoSci": (
         "questnnr",
@@ -46,15 +52,17 @@ _TOOLS = {
         "submissiontime",
         "start|end|today|deviceid|validationstatus|notes|status|submittedby|version|tags",
     ),
+    "REDCap": ("redcap.*", ".*timestamp|.*complete"),
     "ballots": (
-        "castvoterecord|cvrnumber|imprintedid",
-        "ballot(style|type)|(tabulator|batch)(id|num|number)?",
+        "castvoterecord|cvrnumber|imprintedid|tabulator(id|num|number)",
+        "recordid|ballot(style|type)|(tabulator|batch)(id|num|number)?",
     ),
     "any": ("respondentid", "respondentid"),
 }
 _COUNT = (
-    "counts?|freq|frequency|frequencies|multiplicity|occurrences|anzahl|häufigkeit|effectif|frecuencia"
-    "|(n|num|no|number)(of)?(votes|voters|ballots|respondents|responses|people)|(ballot|vote|voter|response)counts?"
+    "counts?|cnt|nobs|freq|frequency|frequencies|multiplicity|occurrences|anzahl|häufigkeit|effectif|frecuencia"
+    "|(n|num|no|number|#|count)(of)?(votes|voters|ballots|respondents|responses|people)"
+    "|(ballot|vote|voter|response)counts?"
 )
 _WEIGHT = "(sample|sampling|survey|case|row)(weight|wt)s?"
 # These may as well be features.
@@ -106,17 +114,44 @@ def find_bookkeeping(table: Table) -> list[int]:
         _holds_times(table, k) or table.called("starttime") for k in table.called("completiontime")
     ):
         found += table.called("|".join([*_TOOLS["Microsoft Forms"], _ANY_SURVEY]))
-    # Google Forms begins with a time. Microsoft Forms, in any language, with an id, two times and a mail.
+    # Google Forms begins with a time.
     if stamps := [k for k in table.called(_TIMESTAMP) if k < 2 or found or _holds_times(table, k)]:
         found += stamps + table.called("email(address)?|emailadresse|username|progress")
-    if (
-        table.plain_names[:1] == ["id"]
-        and 3 in table.called(".*mail.*")
-        and _holds_times(table, 1)
-        and _holds_times(table, 2)
-    ):
-        found += range(1, min(5, len(table.names) - 1))
+    if table.called("respondent|(response|submission|case|interview)(id|no|number)"):
+        found += table.called(_WHEN)
+    found += _opening_columns(table)
+    if found:
+        found += [k for k in range(min(len(table.names), 12)) if _holds_addresses(table, k)]
+        # A quiz in Microsoft Forms has these two after each question.
+        quiz = {f"{part} - {name}" for part in ("Points", "Feedback") for name in table.names}
+        found += [k for k, name in enumerate(table.names) if name in quiz]
     return sorted(set(found))
+
+
+def _opening_columns(table: Table) -> list[int]:
+    """What Microsoft Forms and LimeSurvey put after the id, told by the cells, so in any language."""
+    if len(table.names) < 6 or not _holds_times(table, 1) or not scan_numbers(table, 0).are_numbers:
+        return []
+    if _holds_times(table, 2) and _holds_addresses(table, 3):
+        # Start, end, mail and name; and perhaps the last change.
+        is_name = not scan_numbers(table, 4).are_numbers
+        is_change = _holds_times(table, 5) or not table.filled(5).any()
+        return [1, 2, 3, *[4] * is_name, *[5] * (is_name and is_change)]
+    if _all_match(table, 2, r"^-?\d?\d?$") and _all_match(table, 3, r"^[a-z]{2}(-\w+)?$"):
+        # Submission, last page and language; and perhaps the seed and further times.
+        times = [k for k in range(4, min(len(table.names), 8)) if _holds_times(table, k)]
+        has_seed = _all_differ(table, 4) and matches(table.text(4), r"^\d{8,10}$").mean() > 0.8
+        return [1, 2, 3, *[4] * bool(has_seed), *times]
+    return []
+
+
+def _all_match(table: Table, column: int, pattern: str) -> bool:
+    return bool(matches(table.text(column)[:200], pattern).all())
+
+
+def _holds_addresses(table: Table, column: int) -> bool:
+    """Of mail or of computers."""
+    return bool(table.filled(column)[:200].any()) and _all_match(table, column, _ADDRESS)
 
 
 def find_shared_id(table: Table, side: Table) -> str | None:
@@ -132,7 +167,7 @@ def find_shared_id(table: Table, side: Table) -> str | None:
 
 
 def _holds_times(table: Table, column: int) -> bool:
-    cells = [cell for cell in table.text(column)[:5].to_pylist() if cell]
+    cells = [cell for cell in table.text(column)[:20].to_pylist() if cell]
     return bool(cells) and all(":" in cell and date_readings(cell) for cell in cells)
 
 

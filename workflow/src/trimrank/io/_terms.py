@@ -31,7 +31,11 @@ def category_key(value: Any) -> str:
 def are_truths(keys: Collection[str]) -> bool:
     """Whether the categories, but for missing ones, are ways to say yes and no."""
     present = [key for key in keys if key not in MISSING]
-    return {TRUTHS.get(key) for key in present} == {True, False} or present in (["true"], ["false"])
+    return {TRUTHS.get(key) for key in present} == {True, False} or present in (
+        ["true"],
+        ["yes"],
+        ["false"],
+    )
 
 
 def category_index(feature: Feature) -> dict[str, int]:
@@ -43,7 +47,10 @@ def category_index(feature: Feature) -> dict[str, int]:
         said = {TRUTHS[term]: k for term, k in index.items() if term in TRUTHS}
         index = {key: said[value] for key, value in TRUTHS.items() if value in said} | index
     if blank := [key for key in _NO_VALUE if key in index]:
-        index = dict.fromkeys(_NO_VALUE, index[blank[0]]) | index
+        # A box that is ticked or left empty.
+        is_tick = are_truths(feature.terms) and "false" not in index
+        noes = [key for key, value in TRUTHS.items() if is_tick and not value]
+        index = dict.fromkeys([*_NO_VALUE, *noes], index[blank[0]]) | index
     return index
 
 

@@ -5,26 +5,28 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from trimrank.io.cells._numbers import scan_numbers
-from trimrank.io.cells._table import Table, once_per_column
+from trimrank.io.cells._table import Table, matches, once_per_column
 
 _ORDINALS = [
-    "first|erste[rs]?|premi[eè]re?|primer[ao]?",
-    "second[eo]?|zweite[rs]?|deuxième|segund[ao]",
-    "third|dritte[rs]?|troisième|tercer[ao]?",
-    "fourth|vierte[rs]?|quatrième|cuart[ao]",
-    "fifth|fünfte[rs]?|cinquième|quint[ao]",
+    "first|erste[rs]?|premi[eè]re?|primer[ao]?|primeir[ao]|prim[ao]|eerste",
+    "second[aeo]?|zweite[rs]?|deuxième|segund[ao]|tweede",
+    "third|dritte[rs]?|troisième|tercer[ao]?|terceir[ao]|terz[ao]|derde",
+    "fourth|vierte[rs]?|quatrième|[cq]uart[ao]|vierde",
+    "fifth|fünfte[rs]?|cinquième|quint[ao]|vijfde",
     *"sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth".split(),  # noqa: SIM905
     *"fifteenth sixteenth seventeenth eighteenth nineteenth twentieth".split(),  # noqa: SIM905
 ]
 _ORDINAL_WORD = re.compile(rf"(?<![^\W\d_])(?:{'|'.join(f'({w})' for w in _ORDINALS)})(?![^\W\d_])")
 _ORDINAL_NUMBER = re.compile(
-    r"(?<![^\W\d_])(\d{1,5})(?:(?:st|nd|rd|th|er|re|e|ème|º|ª)(?![^\W\d_])|位)|第(\d{1,5})"
+    r"(?<![^\W\d_])(\d{1,5})(?:(?:st|nd|rd|th|er|re|e|ème|ère|ste|de|º|ª)(?![^\W\d_])|位)|第(\d{1,5})"
 )
 PLACE_WORDS = (
     "choice|place|pos|position|pref|preference|priority|pick|top|favou?rite"
-    "|wahl|platz|wunsch|choix|opción|keuze|scelta|выбор|место"
+    "|wahl|platz|wunsch|choix|opción|opção|lugar|keuze|scelta|miejsce|выбор|место"
 )
 _RANK_WORDS = f"{PLACE_WORDS}|rank|ranked|ranking|rang"
 _NUMBER_WITH_WORD = re.compile(
@@ -32,13 +34,25 @@ _NUMBER_WITH_WORD = re.compile(
 )
 # "#3", "T3" and "3=" (tied), "P3", "1 (best)", "4 - least liked", "Best (1)"
 _DECORATED = re.compile(
-    r"[#tp=]-? ?(\d{1,5})|(\d{1,5}) ?(?:[=t*]|[-–(=:] ?[^\W\d_]\D*)|[^\W\d_]\D*\((\d\d?)\)"
+    r"[#tp=]-? ?(\d{1,5})|(\d{1,5}) ?(?:[=t*†‡]|[-–(=:] ?[^\W\d_]\D*)|[^\W\d_]\D*\((\d\d?)\)"
 )
 _FAILED = re.compile(
-    r"dn[fsq]|dnpq|ds?q|disq(ualified)?|nc|ret(ired|\.)?|wd|withdr(awn|ew)|ex|excluded|otl|dnc"
+    r"(dn[fsq]|ds?q|nc)\b.*|dnpq|disq(ualified)?|ret(ired|\.)?|wd|withdr(awn|ew)|ex|excluded|otl|dnc"
     r"|mc|cut|lapped|not classified|did not (finish|start|qualify)|[rdwfne]"
+    r"|pu|ur|fell|pulled up|accident|collision|engine|gearbox|spun off|abandon|ausgefallen"
     r"|time ?out|mem ?out|crash(ed)?|failed|\+?inf(inity)?"
 )
+_LIKED = "(important|preferred|liked|favou?rite)"
+_TOP = re.compile(rf"most {_LIKED}|top (choice|pick|preference|priority)")
+_BOTTOM = re.compile(rf"least {_LIKED}|last (choice|pick|preference|priority|place)")
+_UNRANKED = re.compile("not? ?(ranked|rank|answer|applicable|preference|opinion)|unranked")
+_CHINESE_DIGITS = str.maketrans("一二三四五六七八九", "123456789")
+TIME = (
+    "(finish|finishing|race|chip|net|gun|total|elapsed|final|official)?time(s|secs?|seconds|ms)?"
+    "|seconds|zeit|temps|tiempo"
+)
+_CLOCK = r"^\d{1,3}(:[0-5]\d){1,2}([.,]\d+)?$"
+LAST = 10**6
 # More different texts than this are no places, and would take long to try.
 _MOST_WORDS = 2000
 
@@ -86,6 +100,8 @@ def place_in_cell(text: str) -> float:
         return np.inf
     if len(text) > 60:
         return np.nan
+    if _TOP.fullmatch(text) or _BOTTOM.fullmatch(text):
+        return 1 if _TOP.fullmatch(text) else np.inf
     if found := _DECORATED.fullmatch(text):
         return int(found[found.lastindex or 0])
     place = _find_place(text)
@@ -98,6 +114,9 @@ def place_in_cell(text: str) -> float:
 def place_in_header(name: str) -> PlaceName | None:
     """The place that a column's name may stand for."""
     name = name.casefold()
+    for pattern, number in [(_TOP, 1), (_BOTTOM, LAST)]:
+        if (end := pattern.search(name)) and end[2] and not _find_place(name):
+            return PlaceName(name[: end.start()], end[2], number, True)
     numbers = list(re.finditer(r"(?<!\d)\d{1,5}(?=[\])]?$)", name))
     place = _find_place(name)
     # In "Rank 4 drinks [2]" the place is the last number, in "1st Choice (100123)" it is not.
@@ -124,16 +143,44 @@ def place_in_header(name: str) -> PlaceName | None:
 def scan_places(table: Table, column: int) -> Places:
     """Numbers, and the places that are given in words."""
     scan = scan_numbers(table, column)
-    rows = np.flatnonzero(scan.is_text)
-    if len(rows) and len(table.text(column).take(rows[:5000]).unique()) <= _MOST_WORDS:
-        words = table.text(column).take(rows).dictionary_encode()
-        if len(words.dictionary) <= _MOST_WORDS:
-            values = scan.values.copy()
-            places = np.array([place_in_cell(text) for text in words.dictionary.to_pylist()], float)
-            values[rows] = places[words.indices.to_numpy()]
-            is_text = scan.is_text & np.isnan(values)
-            return Places(values, scan.is_text & ~is_text, is_text)
-    return Places(scan.values, np.zeros(len(table), bool), scan.is_text)
+    values, is_text = scan.values, scan.is_text
+    if is_text.any():
+        values, is_text = values.copy(), is_text.copy()
+        if table.called(TIME, [column]):
+            rows = np.flatnonzero(matches(table.text(column), _CLOCK))
+            values[rows], is_text[rows] = _seconds(table.text(column).take(rows)), False
+        rows = np.flatnonzero(is_text)
+        if len(table.text(column).take(rows[:5000]).unique()) <= _MOST_WORDS:
+            words = table.text(column).take(rows).dictionary_encode()
+            if len(words.dictionary) <= _MOST_WORDS:
+                texts, codes = words.dictionary.to_pylist(), words.indices.to_numpy()
+                read = _place_in_grid if is_grid_item(table.names[column]) else place_in_cell
+                values[rows] = np.array(list(map(read, texts)), float)[codes]
+                is_gap = np.array([bool(_UNRANKED.fullmatch(x.casefold())) for x in texts], bool)
+                is_text[rows] = np.isnan(values[rows]) & ~is_gap[codes]
+    return Places(values, scan.is_text & ~is_text, is_text)
+
+
+def _seconds(clocks: pa.Array) -> np.ndarray:
+    """Times such as 59:07.3 and 1:02:10."""
+    parts = pc.split_pattern(pc.replace_substring(clocks, ",", "."), ":")
+    rows = pc.list_parent_indices(parts).to_numpy()
+    n_after = parts.offsets.to_numpy()[rows + 1] - np.arange(len(rows)) - 1
+    numbers = parts.flatten().cast(pa.float64()).to_numpy()
+    return np.bincount(rows, numbers * 60.0**n_after, len(clocks))
+
+
+def is_grid_item(name: str) -> bool:
+    """Whether it is like "Rank these [Tea]", and not like "Rank these [2nd]"."""
+    item = re.fullmatch(r".*\[([^\d]+)\]", name, re.DOTALL)
+    return bool(item and np.isnan(place_in_cell(item[1].translate(_CHINESE_DIGITS))))
+
+
+def _place_in_grid(text: str) -> float:
+    """Under a label's name, a cell's only number is its place, in any language: "2. valg"."""
+    found = re.fullmatch(r"\D{0,20}(\d\d?)\D{0,20}", text.translate(_CHINESE_DIGITS))
+    is_amount = re.search("(?i)point|punkt|star|%", text)
+    return int(found[1]) if found and not is_amount else place_in_cell(text)
 
 
 def count_worded(table: Table, columns: Sequence[int]) -> int:

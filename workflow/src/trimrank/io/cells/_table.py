@@ -92,6 +92,8 @@ class Table:
     columns: list[Cells]
     rows: np.ndarray  # as a spreadsheet numbers them
     titles: dict[str, str] = field(default_factory=dict)  # by name, from a further header row
+    # Columns that share a name are numbered. This has the error for each, should it be needed.
+    twins: dict[str, str] = field(default_factory=dict)
     dialect: Dialect = field(default_factory=Dialect)
     decimal: str | None = None  # if the user or the format lays it down
     implied: dict[str, Any] = field(default_factory=dict)  # options that the format lays down

@@ -57,7 +57,9 @@ def find_header(start: list[Row], source: str, given: int | None, hints: Hints) 
         number = (
             max(rows, key=lambda n: hints.count_known(rows[n])) if is_known else _first_full(rows)
         )
-        if number and (grouped := _grouped(rows, number)):
+        below = [start[n - 1] for n in rows if n > number]
+        is_plain = not number or _has_row_names(start[number - 1], below)
+        if not is_plain and (grouped := _grouped(rows, number)):
             return grouped
         if number and not is_known:
             number = _above_orders(rows, number)

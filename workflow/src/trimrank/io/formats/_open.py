@@ -5,6 +5,7 @@ import io
 import os
 import re
 import zlib
+from collections import defaultdict
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
@@ -14,7 +15,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from trimrank._core.checks import check_memory
-from trimrank.io._limits import DataError, check_limit, counted, quoted
+from trimrank.io._limits import DataError, check_limit, counted, listed, quoted
 from trimrank.io._options import ReadOptions
 from trimrank.io.cells._names import tidy
 from trimrank.io.cells._table import Table
@@ -39,8 +40,7 @@ def open_table(path: str | os.PathLike[str], options: ReadOptions, hints: Hints)
         table = _open_text(content, source, options, hints)
     table.decimal = table.decimal or options.decimal
     table = _without_filler(table)
-    _check_names(table)
-    return table
+    return _with_own_names(table)
 
 
 def _open_text(content: bytes, source: str, options: ReadOptions, hints: Hints) -> Table:
@@ -61,9 +61,10 @@ def _open_text(content: bytes, source: str, options: ReadOptions, hints: Hints) 
         options.encoding,
         hints.dialect.encoding,
     )
-    if is_guess and (word := re.search(r"\w*[^\0-\x7f]\w*", "".join(start))):
+    if is_guess and (words := re.findall(r"\w*[^\0-\x7f]\w*", "".join(start))):
+        shown = listed(dict.fromkeys(words), 5)
         table.remark(
-            f"read as {encoding}, which gives {quoted(word[0])}. If that is garbled, pass --encoding."
+            f"read as {encoding}, which gives {shown}. If that is garbled, pass --encoding."
         )
     table.dialect = replace(table.dialect, encoding=None if is_ascii else encoding)
     return table
@@ -115,8 +116,9 @@ def _without_filler(table: Table) -> Table:
     return table
 
 
-def _check_names(table: Table) -> None:
-    seen: dict[str, int] = {}
+def _with_own_names(table: Table) -> Table:
+    """Columns that share a name, as two "Why?" or each team's "PTS" do, are numbered."""
+    places = defaultdict(list)
     for k, name in enumerate(table.names):
         if not name and k:
             raise DataError(
@@ -124,8 +126,17 @@ def _check_names(table: Table) -> None:
                 f"{counted(int(table.filled(k).sum()), 'value')} but no name. Name it, or give the "
                 "header's row with --header-row."
             )
-        if seen.setdefault(name, k) != k:
-            raise DataError(
-                f"{table.source}, header: columns {seen[name] + 1} and {k + 1} are both called "
-                f"{quoted(name)}. Give each its own name."
+        places[name].append(k)
+    names, twins = list(table.names), {}
+    for name, columns in places.items():
+        for number, k in enumerate(columns if len(columns) > 1 else [], 1):
+            names[k] = f"{name} ({number})"
+            twins[names[k]] = (
+                f"{table.source}, header: columns {columns[0] + 1} and {columns[1] + 1} are both "
+                f"called {quoted(name)}. Give each its own name."
             )
+            if names[k] in places:
+                raise DataError(twins[names[k]])
+    if twins:
+        table.remark(f"columns that share a name are read as {listed(twins, 4)}.")
+    return replace(table, names=names, twins=twins)

@@ -9,30 +9,22 @@ from trimrank.io._limits import check_size, counted
 from trimrank.io._options import ReadOptions
 from trimrank.io.cells._names import words
 from trimrank.io.cells._numbers import read_counts, scan_numbers
-from trimrank.io.cells._table import Table
+from trimrank.io.cells._table import MISSING, Table
 from trimrank.io.layouts._base import Duels, Entries
 from trimrank.io.layouts._records import first_rows, label_index, name_column
 from trimrank.rankings._preferences import Preferences
 
-FIRST = {"a", "1", "first", "left", "home", "white", "red", "host", "heim", "one", "x"}
-SECOND = {
-    "b",
-    "2",
-    "second",
-    "right",
-    "away",
-    "black",
-    "blue",
-    "visitor",
-    "visiting",
-    "guest",
-    "gast",
-    "two",
-    "y",
-    "opponent",
-    "opp",
-}
+_FIRST = {"a", "1", "first", "left", "home", "white", "red", "host", "heim", "one", "x"}
+_SECOND = {"b", "2", "second", "right", "away", "black", "blue", "guest", "gast", "two", "y"}
+_SECOND |= {"visitor", "visiting", "opponent", "opp"}
 MEASURE = ".*(rank|elo|rating|age|odds|seed|height|weight|prob).*"
+# Columns that look like the result, but are a forecast or only a part of it.
+NOT_FINAL = (
+    ".*(half|period|quarter|(?<!o)pen|extra|toss|pred|proj|expected|adj|prob|odds).*"
+    "|ht.*|.*(?<!g)ht"
+)
+NO_RESULT = MISSING | {"*", "p", "pp", "ppd", "postponed", "cancelled", "canceled", "abandoned"}
+NO_RESULT |= {"tbd", "noresult", "skip"}
 _MOST_CANDIDATES = 40
 
 
@@ -46,7 +38,9 @@ def contestant_pairs(table: Table, among: Sequence[int]) -> Iterator[tuple[int, 
     """Pairs of columns that draw on one set of names and seldom agree, the likeliest first."""
     has_text = {k: bool(scan_numbers(table, k).is_text.any()) for k in among}
     among = [k for k in among if has_text[k] or not table.called(MEASURE, [k])]
-    candidates = [k for k in among if has_text[k] or (FIRST | SECOND) & set(words(table.names[k]))]
+    candidates = [
+        k for k in among if has_text[k] or (_FIRST | _SECOND) & set(words(table.names[k]))
+    ]
     cells = {
         k: np.array(table.text(k)[:1000].to_pylist())
         for k in candidates[:_MOST_CANDIDATES]
@@ -56,20 +50,16 @@ def contestant_pairs(table: Table, among: Sequence[int]) -> Iterator[tuple[int, 
     found = []
     for first, second in combinations(cells, 2):
         one, other = sides(table, first, second)
-        if one & SECOND or other & FIRST - {"1"}:
+        if one & _SECOND or other & _FIRST - {"1"}:
             first, second, one, other = second, first, other, one
-        is_named = (bool(one & FIRST or not one) and bool(other & SECOND)) or (one, other) == (
-            {"0"},
-            {"1"},
-        )
+        is_named = bool((one & _FIRST or not one) and other & _SECOND)
+        is_named |= (one, other) == ({"0"}, {"1"})
         if has_text[first] != has_text[second] or not (is_named or has_text[first]):
             continue
-        overlap = len(pools[first] & pools[second]) / max(
-            min(len(pools[first]), len(pools[second])), 1
-        )
-        if (overlap >= 0.3 or (is_named and len(table) < 30)) and (
-            cells[first] == cells[second]
-        ).mean() < 0.2:
+        fewest = min(len(pools[first]), len(pools[second]))
+        overlap = len(pools[first] & pools[second]) / max(fewest, 1)
+        seldom_agree = (cells[first] == cells[second]).mean() < 0.2
+        if seldom_agree and (overlap >= 0.3 or (is_named and len(table) < 30)):
             found.append((not has_text[first], not is_named, -len(pools[first]), first, second))
     return ((first, second) for *_, first, second in sorted(found))
 
@@ -104,10 +94,8 @@ def duel_entries(
     rows = np.arange(len(table)) if rows is None else rows
     objects, ids, id_name = np.zeros(len(table), np.int64), ["all"], "id"
     if object_column is not None:
-        (objects, ids), id_name = (
-            name_column(table, object_column, "object"),
-            table.names[object_column],
-        )
+        objects, ids = name_column(table, object_column, "object")
+        id_name = table.names[object_column]
     is_open, is_alone = np.isnan(duels.outcome), duels.first == duels.second
     table.note(np.unique(rows[is_open]), "there is no result; the row is left out.")
     table.note(np.unique(rows[is_alone]), "a label meets itself; the row is left out.")

@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 
 from trimrank.io._options import ReadOptions
-from trimrank.io.cells._places import scan_places
+from trimrank.io.cells._places import TIME, scan_places
 from trimrank.io.cells._table import Table
 from trimrank.io.layouts._base import Evidence, Match
 from trimrank.io.layouts._records import OBJECT
@@ -14,31 +14,45 @@ from trimrank.io.layouts._records import OBJECT
 LABEL = "(label|item|movie|film|product|alternative|option|candidate)(id|name)?"
 VALUE = "(rank|ranking|position|place|rating|stars|score|value|grade)s?"
 PLACE = (
-    "(final|finish|finishing|overall)?(rank|ranking|position|pos|place|placing|finish|result|platz"
-    "|rang)(s|text|order)?"
+    "(final|finish|finishing|overall|classified|race)?(rank|ranking|position|pos|place|placing"
+    "|finish|result|classification|platz|platzierung|rang|classement|posición|posição|posizione"
+    "|puesto|plaats)(s|text|order)?"
 )
 HIGH = "ratings?|stars|points|pts|votes|accuracy"
 LOW = "(run|cpu|finish)time|par10|error|loss"
+_RACER = "(driver|rider|athlete|runner|swimmer|skier|cyclist|horse|boat)(id|name|ref)?"
 _EVENT = (
     f"{OBJECT}|(race|event|heat|round|contest|game|match|stage|season|year|date|ballot|instance"
     "|dataset|task|problem|session|rater|participant|reviewer|grandprix|tournament|district"
     "|municipality)(id|name|no)?"
 )
 _CONTESTANT = (
-    f"{LABEL}|(driver|rider|athlete|runner|player|horse|team|competitor|contestant|entrant|entry"
-    "|country|party|algorithm|solver|model|method|system)(id|name|ref)?|name"
+    f"{LABEL}|{_RACER}|(player|team|competitor|contestant|entrant|entry|country|party|algorithm"
+    "|solver|model|method|system)(id|name|ref)?|name"
 )
 _SAMPLE, _MOST_CANDIDATES = 5000, 25
+
+
+def race_times(table: Table) -> list[int]:
+    """A plain "time" says who was best only in a race."""
+    return table.called(TIME) if table.called(f"{_RACER}|(race|heat)(id|name|no)?") else []
 
 
 def find_long_columns(table: Table, options: ReadOptions) -> Match | None:
     """A value with a telling name, an object that repeats, and a label that does not within it."""
     values = table.called(PLACE) or table.called(f"{HIGH}|{LOW}") or table.called(VALUE)
+    values = values or race_times(table)
     values = [k for k in values if scan_places(table, k).is_text.mean() < 0.5]
     if not values:
         return None
-    # Of Ergast's position and positionText, only the second tells who retired.
-    value = min(values, key=lambda k: np.isnan(scan_places(table, k).values).sum())
+    # Of Ergast's position and positionText, only the second tells who retired. Its rank is a lap's.
+    value = min(
+        values,
+        key=lambda k: (
+            np.isnan(scan_places(table, k).values).sum(),
+            table.plain_names[k] == "rank",
+        ),
+    )
     is_place = bool(table.called(PLACE, [value]))
     others = [k for k in range(len(table.names)) if k not in values]
     given = table.select_present(options.id or table.implied.get("id"))
@@ -46,9 +60,8 @@ def find_long_columns(table: Table, options: ReadOptions) -> Match | None:
     # Names before ids, and a driver before a team.
     contestants = table.called(_CONTESTANT, others)
     contestants.sort(key=lambda k: bool(re.search("id$|team|country", table.plain_names[k])))
-    sample = _Sample(
-        table, list(dict.fromkeys(events + contestants + others)), value if is_place else None
-    )
+    likeliest = list(dict.fromkeys([value, *events, *contestants, *others]))
+    sample = _Sample(table, likeliest, value if is_place else None)
 
     events, contestants = sample.repeating(events), sample.repeating(contestants)
     unnamed = sample.repeating([k for k in others if k not in events + contestants])
@@ -57,14 +70,16 @@ def find_long_columns(table: Table, options: ReadOptions) -> Match | None:
     for groupings, labels, is_clear in [
         (named_objects, contestants, True),
         ([[k] for k in unnamed], contestants, is_place),
+        ([[*events, k] for k in unnamed if events and is_place], contestants, True),
         (named_objects, unnamed, is_place),
         ([[k] for k in unnamed] * is_place, unnamed, len(table.names) < 6),
     ]:
         for objects, label in product(filter(sample.is_object, groupings), labels):
-            if label not in objects and sample.share_distinct([*objects, label]) >= 0.98:
-                return Match(
-                    [*objects, label, value], Evidence.CLEAR if is_clear else Evidence.FAINT
-                )
+            # The time at which a race starts is the same for all.
+            is_start = value in race_times(table) and sample.share_distinct([*objects, value]) < 0.5
+            if label in objects or is_start or sample.share_distinct([*objects, label]) < 0.98:
+                continue
+            return Match([*objects, label, value], Evidence.CLEAR if is_clear else Evidence.FAINT)
     return None
 
 
@@ -95,7 +110,6 @@ class _Sample:
     def _keys(self, columns: list[int]) -> np.ndarray:
         keys = self.codes[columns[0]]
         for k in columns[1:]:
-            keys = np.unique(keys.astype(np.int64) * _SAMPLE + self.codes[k], return_inverse=True)[
-                1
-            ]
+            joint = keys.astype(np.int64) * _SAMPLE + self.codes[k]
+            keys = np.unique(joint, return_inverse=True)[1]
         return keys

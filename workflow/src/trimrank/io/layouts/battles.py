@@ -9,9 +9,11 @@ from trimrank.io._limits import DataError, counted
 from trimrank.io._options import ReadOptions
 from trimrank.io.cells._names import identifier, plain_name, words
 from trimrank.io.cells._numbers import scan_numbers
-from trimrank.io.cells._table import MISSING, Table
+from trimrank.io.cells._table import Table
 from trimrank.io.layouts._base import Duels, Entries, Evidence, Layout, Match
 from trimrank.io.layouts._duels import (
+    NO_RESULT,
+    NOT_FINAL,
     contestant_pairs,
     duel_entries,
     read_contestants,
@@ -19,39 +21,28 @@ from trimrank.io.layouts._duels import (
     sides,
 )
 from trimrank.io.layouts._records import OBJECT, one_called
+from trimrank.io.layouts.scores import Scores
 
 _WINNER = (
     ".*(winner|winning|preferred|preference|choice|chosen|selected|better|vote|sieger|pick).*|label"
 )
+_LOSER = ".*(loser|losing|rejected|worse|verlierer).*"
 _RESULT = (
-    ".*(result|outcome|verdict|judge?ment|ergebnis).*|(ft)?score|ftr?|res|wdl?|won|(home|first|a"
-    "|white)(win|wins|won)"
+    ".*(result|outcome|verdict|judge?ment|ergebnis).*|ftr?|res|wdl?|won"
+    "|(home|away|first|second|left|right|[ab]|white|black|(team|player|p)[12ab])(win|wins|won)"
 )
 _DRAW = re.compile(
     r"(tie|draw|both|neither|equal|same|remis|unentschieden|nopreference|nowinner).*|[dxt=]"
 )
-_SCORE = re.compile(r"(\d+(?:\.\d)?|1/2|½) ?[-–:] ?(\d+(?:\.\d)?|1/2|½)(?: .*)?")
-_NO_RESULT = MISSING | {
-    "*",
-    "postponed",
-    "cancelled",
-    "canceled",
-    "abandoned",
-    "tbd",
-    "noresult",
-    "skip",
-}
-_USUAL_SIDES = [
-    ("a", "b"),
-    ("first", "second"),
-    ("left", "right"),
-    ("win", "loss"),
-    ("w", "l"),
-    ("won", "lost"),
-    ("true", "false"),
-    ("yes", "no"),
-    ("h", "a"),
-    ("home", "away"),
+_POINTS = r"(1/2|½|\d+(?:\.\d)?)"
+_SCORE = re.compile(rf"(?<!\S){_POINTS} ?[-–:] ?{_POINTS}(?![^\s,;])")
+_USUAL_SIDES = [("a", "b"), ("first", "second"), ("left", "right"), ("h", "a"), ("home", "away")]
+# These speak of one contestant: the first, unless the column's name says otherwise.
+_FATES = [
+    *({won: 1.0, lost: 0.0} for won, lost in [("w", "l"), ("true", "false"), ("yes", "no")]),
+    {"win": 1.0, "won": 1.0, "loss": 0.0, "lose": 0.0, "lost": 0.0},
+    {"1": 1.0, "0": 0.0, "0.5": 0.5, "0,5": 0.5, ".5": 0.5},
+    {"1": 1.0, "+1": 1.0, "-1": 0.0, "0": 0.5},
 ]
 
 
@@ -62,14 +53,16 @@ class Battles(Layout):
     option, roles, rows = "columns", "[OBJECT,]FIRST,SECOND,RESULT", "duels"
 
     def find(self, table: Table, free: list[int], options: ReadOptions) -> Match | None:
-        named = table.called(f"{_WINNER}|{_RESULT}", free)
-        flags = [k for k in table.called(".*win.*", named) if scan_numbers(table, k).are_numbers]
-        if len(flags) > 1:  # a column of wins for each side is a pair of scores
-            named = [k for k in named if k not in flags]
-        named.sort(key=lambda k: len(table.names[k]))  # the winner before the toss_winner
-        texts = [k for k in free if k not in named and scan_numbers(table, k).is_text.any()]
+        final = [k for k in free if not table.called(NOT_FINAL, [k])]
+        # A score, as in tennis, may be written from the winner's side, so it comes last.
+        tiers = (_WINNER, _LOSER, _RESULT, "(ft|final)?score")
+        named = [k for tier in tiers for k in _shortest_first(table, table.called(tier, final))]
+        coded = [k for k in named if scan_numbers(table, k).are_numbers]
+        if coded and Scores().find(table, free, options):  # codes differ from file to file
+            named = [k for k in named if k not in coded]
+        texts = [k for k in final if k not in named and scan_numbers(table, k).is_text.any()]
         start = table.take(np.arange(len(table)) < 1000)
-        others = [k for k in free if not table.called(".*winner|result", [k])]
+        others = [k for k in free if not table.called(".*(winner|loser|result)", [k])]
         for first, second in contestant_pairs(table, others):
             for result in [k for k in [*named, *texts[:20]] if k not in (first, second)]:
                 outcome, is_unread = _outcomes(
@@ -102,12 +95,21 @@ class Battles(Layout):
                 f"{table.source}, column {table.listed([result])}: 1 may mean that the first won, or "
                 "the second of 0 and 1. Write the winner's name, or call the column first_wins."
             )
+        if codes == {"0", "1", "2"} and not set(names) >= codes:
+            table.remark(
+                f"in {table.listed([result])}, 1 is read as a win for {table.listed(contestants[:1])}, "
+                f"2 for {table.listed(contestants[1:])} and 0 as a draw. Else write the winners' names."
+            )
         meaning = (
             f"{counted(len(table), 'duel')} between {table.listed(contestants)}, "
             f"decided in {table.listed([result])}"
         )
         duels = Duels(first, second, outcome, row_counts(table, options))
         return duel_entries(table, duels, names, meaning, object_column)
+
+
+def _shortest_first(table: Table, columns: list[int]) -> list[int]:
+    return sorted(columns, key=lambda k: len(table.names[k]))
 
 
 def _outcomes(
@@ -117,12 +119,13 @@ def _outcomes(
     codes, texts = table.distinct(result)
     keys = [identifier(text).casefold() for text in texts]
     is_draw = np.array([bool(_DRAW.fullmatch(plain_name(key))) for key in keys])[codes]
-    is_open = np.array([key.replace(" ", "") in _NO_RESULT for key in keys])[codes]
+    is_open = np.array([key.replace(" ", "") in NO_RESULT for key in keys])[codes]
     schemes = [_by_name(table, first, second, keys, codes)]
-    for meanings in _vocabularies(table, first, second, keys, by_words):
+    for meanings in _vocabularies(table, first, second, result, keys, by_words):
         schemes.append(np.array([meanings.get(key, np.nan) for key in keys])[codes])
     schemes = [np.where(np.isnan(outcome) & is_draw, 0.5, outcome) for outcome in schemes]
     best = min(schemes, key=lambda outcome: np.isnan(outcome).sum())
+    best = 1 - best if table.called(_LOSER, [result]) else best
     return best, np.isnan(best) & ~is_open
 
 
@@ -140,13 +143,13 @@ def _by_name(
 
 
 def _vocabularies(
-    table: Table, first: int, second: int, keys: list[str], by_words: bool
+    table: Table, first: int, second: int, result: int, keys: list[str], by_words: bool
 ) -> Iterator[dict[str, float]]:
     """Ways to read the distinct results, each as the first's share of the win."""
     one, other = sides(table, first, second)
 
     def by_side(ours: set[str], theirs: set[str]) -> dict[str, float]:
-        said = {key: set(words(key)) | {plain_name(key)} for key in keys}
+        said = {key: {*words(key), plain_name(key).removesuffix("vote")} for key in keys}
         return {
             key: float(bool(x & ours))
             for key, x in said.items()
@@ -155,9 +158,12 @@ def _vocabularies(
 
     names = [table.plain_names[k] for k in (first, second)]
     yield {key: float(plain_name(key) == names[0]) for key in keys if plain_name(key) in names}
+    # Under another name, 15:00 is a time, and 2023-24 a season.
+    if by_words or all(re.fullmatch(r"\d ?[-–] ?\d\d?|\d\d ?[-–] ?\d|", key) for key in keys):
+        yield {key: _share_by_score(key) for key in keys}
+    yield by_side(one, other) if by_words or all("vote" in key for key in keys) else {}
     if not by_words:
         return
-    yield by_side(one, other)
     initials = {
         key: key[:1]
         for key in keys
@@ -165,11 +171,18 @@ def _vocabularies(
     }
     yield {key: float(letter in one) for key, letter in initials.items()}
     yield from (by_side({ours}, {theirs}) for ours, theirs in _USUAL_SIDES)
-    yield {"1": 1.0, "0": 0.0, "0.5": 0.5, "0,5": 0.5, ".5": 0.5}
-    yield {"1": 1.0, "2": 0.0, "0": 0.5, "3": 0.5}
-    yield {"1": 1.0, "+1": 1.0, "-1": 0.0, "0": 0.5}
-    scores = {key: found.groups() for key in keys if (found := _SCORE.fullmatch(key))}
-    points = {
-        key: [0.5 if x in ("1/2", "½") else float(x) for x in pair] for key, pair in scores.items()
-    }
-    yield {key: (1 + np.sign(ours - theirs)) / 2 for key, (ours, theirs) in points.items()}
+    is_of_second = bool(other & set(words(table.names[result])))
+    for fates in _FATES:
+        said = {key: key.partition(" ")[0] for key in keys}  # "W 3-1"
+        yield {key: abs(is_of_second - fates[x]) for key, x in said.items() if x in fates}
+    yield {"1": 1.0, "2": 0.0, "0": 0.5, "3": 0.5, "1.5": 0.5}
+    yield {">": 1.0, "<": 0.0}
+
+
+def _share_by_score(text: str) -> float:
+    """By `2-1`, or by who took most of the sets in `4-6 6-3 7-6(5)`. Brackets hold details."""
+    text = re.sub(r"\(.*?\)", "", text).strip()
+    if not _SCORE.match(text):
+        return np.nan
+    points = [[0.5 if x in ("1/2", "½") else float(x) for x in y] for y in _SCORE.findall(text)]
+    return (1 + np.sign(sum(np.sign(ours - theirs) for ours, theirs in points))) / 2

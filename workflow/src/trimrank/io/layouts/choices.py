@@ -9,10 +9,12 @@ from trimrank.io.cells._numbers import scan_numbers
 from trimrank.io.cells._table import Table
 from trimrank.io.layouts._base import Entries, Evidence, Layout, Match
 from trimrank.io.layouts._duels import contestant_pairs
+from trimrank.io.layouts._records import OBJECT
 from trimrank.io.layouts.orders import ORDER, SignedOrders
 
 _CHOICE = (
-    f"{ORDER}|.*(choice|chosen|favou?rite|prefer|vote|pick|selected).*|winner|best|answer|label"
+    f"{ORDER}|.*(choice|chosen|favou?rite|prefer|vote|pick|selected|like(the)?(best|most)).*"
+    "|winner|best|answer|label"
 )
 
 
@@ -26,9 +28,9 @@ class Choices(Layout):
             k for k in free if scan_numbers(table, k).is_text.any() and table.n_distinct(k) > 1
         ]
         texts = [k for k in texts if not scan_numbers(table, k).are_numbers]
-        found = (
-            table.called(ORDER, texts) or table.called(_CHOICE, texts) or texts * (len(free) == 1)
-        )
+        others = set(free) - set(table.called(f"{OBJECT}|n|votes|voters"))
+        alone = [k for k in texts if others == {k}]
+        found = table.called(ORDER, texts) or table.called(_CHOICE, texts) or alone
         # Beside other columns that draw on the same names, it is the result of something else.
         if len(found) != 1 or any(_share_names(table, found[0], k) for k in texts if k != found[0]):
             return None

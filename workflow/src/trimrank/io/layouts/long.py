@@ -8,9 +8,17 @@ import numpy as np
 from trimrank.io._limits import DataError, quoted
 from trimrank.io._options import ReadOptions
 from trimrank.io.cells._places import is_failure
-from trimrank.io.cells._table import Table
+from trimrank.io.cells._table import Table, matches
 from trimrank.io.layouts._base import Entries, Evidence, Layout, Match
-from trimrank.io.layouts._long_columns import HIGH, LABEL, LOW, PLACE, VALUE, find_long_columns
+from trimrank.io.layouts._long_columns import (
+    HIGH,
+    LABEL,
+    LOW,
+    PLACE,
+    VALUE,
+    find_long_columns,
+    race_times,
+)
 from trimrank.io.layouts._records import (
     OBJECT,
     first_rows,
@@ -53,7 +61,11 @@ class Long(Layout):
         value = columns[-1:]
         best = options.best or _conventional_best(table, value[0])
         cells = _values(table, value)
-        if table.called(LOW, value) and not options.zero:
+        is_time = value[0] in race_times(table)
+        if is_time and (is_gap := matches(table.text(value[0]), r"^\+")).any():
+            cause = "is a gap to the winner. Give every time in full, or add a column of positions."
+            raise table.error(int(is_gap.argmax()), value[0], cause)
+        if (is_time or table.called(LOW, value)) and not options.zero:
             return {"best": best, "zero": "best"}
         objects = _objects(table, columns[:-2])[0][cells.rows]
         options = replace(options, best=best) if best == "high" else options
@@ -127,7 +139,7 @@ def _values(table: Table, value: Sequence[int]) -> Values:
 
 
 def _conventional_best(table: Table, column: int) -> str:
-    if table.called(f"{PLACE}|{LOW}", [column]):
+    if table.called(f"{PLACE}|{LOW}", [column]) or column in race_times(table):
         return "low"
     if table.called(HIGH, [column]):
         return "high"

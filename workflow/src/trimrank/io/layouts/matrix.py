@@ -11,40 +11,35 @@ from trimrank.io.cells._numbers import read_numbers, scan_numbers
 from trimrank.io.cells._table import Table
 from trimrank.io.layouts._base import Duels, Entries, Evidence, Layout, Match
 from trimrank.io.layouts._duels import duel_entries
+from trimrank.io.layouts._rank_runs import are_rankings
 
 
 class Matrix(Layout):
-    """The labels name both the rows and the columns. The diagonal is passed over."""
+    """The labels name the columns, and the rows too unless those are in the same order."""
 
     name = shape = "matrix"
     rows = "other"
 
     def find(self, table: Table, free: list[int], options: ReadOptions) -> Match | None:
-        if not 1 < len(table) < len(table.names):
+        n_labels = len(table)
+        if n_labels < 2 or (found := _labels(table)) is None:
             return None
-        for names in (0, len(table.names) - 1):
-            others = [k for k in range(len(table.names)) if k != names]
-            rows = map(identifier, table.text(names).to_pylist())
-            found = match_names(rows, (identifier(table.names[k]) for k in others))
-            if -1 in found or len(set(found)) < len(found):
-                continue
-            columns = [others[at] for at in found]
-            cells = np.column_stack([scan_numbers(table, k).values for k in columns])
-            off_diagonal = np.sort(cells[~np.eye(len(table), dtype=bool)].reshape(len(table), -1))
-            if options.shape or not (
-                (off_diagonal == np.arange(1, len(table))).all() and len(table) > 2
-            ):
-                is_played = (
-                    options.shape
-                    or not np.nan_to_num(cells.diagonal() % 0.5 + (cells.diagonal() > 0.5)).any()
-                )
-                return Match(
-                    [names, *columns], Evidence.UNMISTAKABLE if is_played else Evidence.FAINT
-                )
-            table.remark(
-                "each row ranks all the others. If the cells count wins, pass --shape matrix."
-            )
-        return None
+        if options.shape:
+            return Match(found, Evidence.UNMISTAKABLE)
+        cells = np.column_stack([scan_numbers(table, k).values for k in found[1:]])
+        rivals = cells[~np.eye(n_labels, dtype=bool)].reshape(n_labels, -1)
+        is_idle = np.isin(np.nan_to_num(cells.diagonal()), (0, 0.5)).all()
+        if found[0] is None:
+            # Only the diagonal tells it from any other table with as many rows as columns.
+            if n_labels < 3 or not is_idle or not (rivals >= 0).mean() > 0.5:
+                return None
+            are_ranks = are_rankings(rivals) and not (rivals == 0).any()
+        else:
+            are_ranks = n_labels > 2 and (np.sort(rivals) == np.arange(1, n_labels)).all()
+        if are_ranks:
+            table.remark("each row ranks the others. If the cells count wins, pass --shape matrix.")
+            return None
+        return Match(found, Evidence.UNMISTAKABLE if is_idle else Evidence.FAINT)
 
     def read(self, table: Table, columns: Sequence, options: ReadOptions) -> Entries:
         check_limit(table.source, "labels", len(table))
@@ -61,3 +56,17 @@ class Matrix(Layout):
         return duel_entries(
             table, duels, names, "a matrix of how often the row beat the column", rows=winners
         )
+
+
+def _labels(table: Table) -> list | None:
+    """The column that names the rows, or None; and then each row's own column."""
+    everything = range(len(table.names))
+    if len(table) == len(everything):
+        return [None, *everything]
+    for names in (0, everything[-1]) if len(table) < len(everything) else ():
+        others = [k for k in everything if k != names]
+        rows = map(identifier, table.text(names).to_pylist())
+        found = match_names(rows, (identifier(table.names[k]) for k in others))
+        if -1 not in found and len(set(found)) == len(found):
+            return [names, *(others[at] for at in found)]
+    return None

@@ -30,12 +30,17 @@ class SignedOrders(Layout):
         for k in free:
             start = table.text(k)[:1000]
             n_orders, n_filled = matches(start, _SIGN).sum(), table.filled(k)[:1000].sum()
-            if k in named and (n_orders or matches(table.text(k), rf"{_SIGN}|\S = \S").any()):
-                found[k] = Evidence.UNMISTAKABLE
-            elif n_orders > 0.3 * n_filled or (table.columns[k].orders and len(table.names) == 1):
-                # "Home > Kitchen > Pots" is a category: no two of its words ever change places.
-                lists = [re.split(r"\s*[>≻→=]\s*", cell) for cell in start[:200].to_pylist()]
-                found[k] = Evidence.NAMED if have_reversals(lists) else Evidence.LIKELY
+            is_named = k in named and matches(table.text(k), rf"{_SIGN}|\S = \S").any()
+            is_typed = table.columns[k].orders and len(table.names) == 1
+            if not (is_named or is_typed or n_orders > 0.3 * n_filled):
+                continue
+            # "Home > Kitchen > Pots" is a category: no two of its words ever change places.
+            lists = [re.split(r"\s*[>≻→=]\s*", cell) for cell in start[:200].to_pylist()]
+            if have_reversals(lists):
+                found[k] = Evidence.UNMISTAKABLE if is_named else Evidence.NAMED
+            else:
+                is_sure = is_named and table.plain_names[k] != "preference"
+                found[k] = Evidence.UNMISTAKABLE if is_sure else Evidence.LIKELY
         return strongest(table, found)
 
     def accept(self, table: Table, columns: list[int], options: ReadOptions) -> Match | None:

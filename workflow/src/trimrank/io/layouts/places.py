@@ -11,7 +11,7 @@ from trimrank.io._limits import check_limit, check_size, quoted
 from trimrank.io._options import ReadOptions
 from trimrank.io.cells._names import identifier
 from trimrank.io.cells._numbers import scan_numbers
-from trimrank.io.cells._places import PLACE_WORDS, place_in_header, scan_places
+from trimrank.io.cells._places import LAST, PLACE_WORDS, is_grid_item, place_in_header, scan_places
 from trimrank.io.cells._table import MISSING, Orders, Table
 from trimrank.io.layouts._base import Entries, Evidence, Layout, Match
 from trimrank.io.layouts._rank_runs import rank_like, ranking_among
@@ -31,7 +31,7 @@ class Places(Layout):
 
     def find(self, table: Table, free: list[int], options: ReadOptions) -> Match | None:
         found = [match for group in _numbered(table, free) if (match := _weigh(table, *group))]
-        found = found or [Match(run, Evidence.LIKELY) for run in _runs_of_names(table, free)]
+        found = found or [_unnumbered(table, run) for run in _runs_of_names(table, free)]
         if options.shape and not found:
             return Ranks().find(table, free, options)
         found.sort(key=lambda match: -match.evidence)
@@ -73,8 +73,8 @@ class Places(Layout):
         table.note(
             np.flatnonzero(is_over[cells].any(axis=1)), "an overvote; that place is skipped."
         )
-        is_ballot = _has_ballot_marks(names) or re.search(_BALLOT_HEADER, table.names[columns[0]])
-        if is_ballot and not all(name.isdecimal() for name in orders.names):
+        is_ballot = re.search(_BALLOT_HEADER, table.names[columns[0]])
+        if _has_ballot_marks(names) or (is_ballot and not all(map(str.isdecimal, orders.names))):
             again = repeats(rows * len(used) + labels)[0]
             table.note(np.unique(rows[again]), "a label is marked twice; its better place counts.")
             orders = without_entries(orders, np.isin(np.arange(len(rows)), again))
@@ -99,10 +99,9 @@ def _numbered(table: Table, free: list[int]) -> list[tuple[list[int], bool]]:
                     groups["any", header.noun].append((header.place, True, k))
         for group in map(sorted, groups.values()):
             places, explicit, columns = zip(*group, strict=True)
-            if len(group) > 1 and places in (
-                tuple(range(len(group))),
-                tuple(range(1, len(group) + 1)),
-            ):
+            counted = [place for place in places if place != LAST]
+            is_run = counted in (list(range(len(counted))), list(range(1, len(counted) + 1)))
+            if len(group) > 1 and is_run and len(group) - len(counted) < 2:
                 found[columns] |= all(explicit)
     whole = [x for x in found if not any(set(x) < set(other) for other in found)]
     return [(list(columns), found[columns]) for columns in whole]
@@ -124,13 +123,28 @@ def _weigh(table: Table, columns: list[int], is_explicit: bool) -> Match | None:
         f"the numbers under {table.listed(columns, 3)} are read as the labels in those places. "
         "If they are ranks, pass --shape ranks."
     ) * could_be_ranks
-    if len(columns) == 2:  # also how two players, or two features, are named
-        evidence = Evidence.LIKELY if is_named else Evidence.FAINT
+    if len(columns) == 2 and not is_named:  # also how two players, or two features, are named
+        doubt = (
+            f"if {table.listed(columns)} list the best label first, name them with --labels. If they "
+            "met in a duel, pass --shape battles or --shape scores with --columns."
+        )
+        return Match(columns, Evidence.FAINT, doubt)
+    if len(columns) == 2:
+        evidence = Evidence.LIKELY
     elif are_names:
         evidence = Evidence.UNMISTAKABLE if is_named else Evidence.NAMED
     else:
         evidence = Evidence.UNMISTAKABLE if could_be_ranks else Evidence.LIKELY
     return Match(columns, evidence, remark=remark)
+
+
+def _unnumbered(table: Table, columns: list[int]) -> Match:
+    """In a survey's grid, the cells may as well be places in words that we do not know."""
+    doubt = (
+        f"if {table.listed(columns, 3)} are places, best first, name them with --labels. If they "
+        "are labels, write their places as numbers."
+    ) * all(is_grid_item(table.names[k]) for k in columns)
+    return Match(columns, Evidence.LIKELY, doubt)
 
 
 def _hold_names(table: Table, columns: Sequence[int]) -> bool:

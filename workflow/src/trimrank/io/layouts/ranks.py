@@ -10,7 +10,7 @@ from trimrank.io._limits import check_limit, quoted
 from trimrank.io._options import ReadOptions
 from trimrank.io.cells._names import without_question
 from trimrank.io.cells._numbers import scan_numbers
-from trimrank.io.cells._places import count_worded, scan_places
+from trimrank.io.cells._places import count_worded, place_in_cell, scan_places
 from trimrank.io.cells._table import Table
 from trimrank.io.layouts._base import Entries, Evidence, Layout, Match
 from trimrank.io.layouts._rank_runs import are_rankings, rank_like, ranking_among, ranking_runs
@@ -19,6 +19,10 @@ from trimrank.io.layouts._values import as_ranks, as_scores, read_values, settle
 
 _KEBI_LABEL = re.compile(r"L\d+", re.IGNORECASE)
 _RANK_OF = (re.compile(r"(?i)rank[ _.:-]+(.+)"), re.compile(r"(?i)(.+?)[ _.:-]+rank"))
+# "1 (worst)" in a cell, or "1 = least important" in the question
+_ONE_IS_WORST = re.compile(
+    r"(?i)(?<![\w.])1 ?(?:[-–(=:]|being|is|as|for|means) ?(?:the |your )?(?:worst|least|lowest)"
+)
 _CODE = re.compile(r"(.*[^_.])[_.]\d+")
 _QUESTION = re.compile(r"(.*)\[.+\]|(.+?) [-–] .+", re.DOTALL)
 
@@ -29,16 +33,18 @@ class Ranks(Layout):
     name = shape = "ranks"
 
     def find(self, table: Table, free: list[int], options: ReadOptions) -> Match | None:
-        if len(kebi := [k for k in free if _KEBI_LABEL.fullmatch(table.names[k])]) > 1:
+        if len(kebi := [k for k in free if _KEBI_LABEL.fullmatch(table.names[k])]) > 2:
             return Match(kebi, Evidence.NAMED)
         values = rank_like(table, free)
+        runs = [run for run in ranking_runs(table, values) if len(run) > 1]
+        # L1 and L2 alone may also be two features, such as penalties.
+        if len(kebi) == 2 and not any(len(run) > 2 and kebi[0] not in run for run in runs):
+            return Match(kebi, Evidence.NAMED)
+        questions = _questions(table, free)
         called = [[k for k in free if style.fullmatch(table.names[k])] for style in _RANK_OF]
         called = [columns for columns in called if len(columns) > 1]
-        groups = [
-            _ranks_among(table, group, values) for group in [*called, *_questions(table, free)]
-        ]
+        groups = [_ranks_among(table, group, values) for group in [*called, *questions]]
         grouped = list({tuple(group): group for group in groups if group}.values())
-        runs = [run for run in ranking_runs(table, values) if len(run) > 1]
         # A run that holds no whole question, or is longer than a pair, is another candidate.
         runs = [
             run
@@ -55,7 +61,7 @@ class Ranks(Layout):
             len(found[0]) == 2 and any(len(x) > 2 and found[0][0] not in x for x in called)
         ):
             return _by_name_only(table, free, called, options)
-        columns = _with_namesakes(table, found[0], called, values)
+        columns = _with_namesakes(table, found[0], called, questions, values)
         evidence = Evidence.FAINT if len(columns) < 3 else Evidence.CLEAR
         zeros = sum(values[k] == 0 for k in found[0])
         if len(columns) > 2 and np.ptp(zeros) > 0:  # goals and other counts, as often as not
@@ -79,6 +85,9 @@ class Ranks(Layout):
     def settle(self, table: Table, columns: Sequence, options: ReadOptions) -> dict[str, str]:
         check_limit(table.source, "labels", len(columns))
         cells = read_values(table, columns)
+        if options.best is None and (said := _says_one_is_worst(table, columns)):
+            table.remark(f"by {quoted(said)}, a higher number is better. Else pass --best low.")
+            return {"best": "high"}
         return {"best": "low"} | settle_zero(table, columns, cells, cells.rows, options)
 
     def read(self, table: Table, columns: Sequence, options: ReadOptions) -> Entries:
@@ -111,6 +120,13 @@ def label_names(table: Table, columns: Sequence[int]) -> list[str]:
     return names if all(item.isdigit() for item in items) and names != titles else items
 
 
+def _says_one_is_worst(table: Table, columns: Sequence[int]) -> str | None:
+    name = table.names[columns[0]]
+    cells = (cell for k in columns[:20] for cell in table.text(k)[:5].to_pylist())
+    found = map(_ONE_IS_WORST.search, [name, table.titles.get(name, ""), *cells])
+    return next((match[0] for match in found if match), None)
+
+
 def _questions(table: Table, free: list[int]) -> list[list[int]]:
     """Columns that share a question: "Rank these [Tea]", "Rank these - Tea" or "Q2_1"."""
     groups = defaultdict(list)
@@ -127,32 +143,33 @@ def _ranks_among(table: Table, group: list[int], values: dict[int, np.ndarray]) 
     kept = [k for k in group if k in values]
     n_filled = sum(np.isfinite(scan_places(table, k).values).sum() for k in kept)
     is_worded = len(kept) > 1 and count_worded(table, kept) > 0.9 * n_filled
+    cells = (x for k in kept for x in table.text(k)[:5].to_pylist() if re.search(r"\d|第", x))
     are_scales = any(
-        re.match(r"\d+ ?[-–(=:]|.*\(\d+\)$", x) for k in kept for x in table.text(k)[:5].to_pylist()
+        re.match(r"\d+ ?[-–(=:]|.*\(\d+\)$", x) or np.isnan(place_in_cell(x)) for x in cells
     )
     return kept if is_worded and not are_scales else ranking_among(table, group, values)
 
 
 def _with_namesakes(
-    table: Table, columns: list[int], called: list[list[int]], values: dict[int, np.ndarray]
+    table: Table,
+    columns: list[int],
+    called: list[list[int]],
+    questions: list[list[int]],
+    values: dict[int, np.ndarray],
 ) -> list[int]:
     """Ranks may have gaps, so rank_home is a feature only if the others are rankings without it."""
-    for group in called:
-        if set(columns) <= set(group):
-            if len(table) < 5 or not are_rankings(
-                np.column_stack([values[k] for k in columns]), 0.9
-            ):
-                return group
-            # One with many a bad cell is still a label, so that reading points at the cell.
-            return [
-                k for k in group if k in columns or _has_words_among_ranks(table, k, len(group))
-            ]
-    return columns
+    group = next((x for x in [*called, *questions] if set(columns) <= set(x)), columns)
+    cells = np.column_stack([values[k] for k in columns])
+    if group in called and (len(table) < 5 or not are_rankings(cells, 0.9)):
+        return group
+    # One with many a bad cell is still a label, so that reading points at the cell.
+    return [k for k in group if k in columns or _has_words_among_ranks(table, k, len(group))]
 
 
 def _has_words_among_ranks(table: Table, column: int, n_labels: int) -> bool:
-    scan = scan_numbers(table, column)
-    return bool(scan.is_text.any() and 0 < np.nanmax(scan.values, initial=0) <= n_labels)
+    scan = scan_places(table, column)
+    largest = scan.values[np.isfinite(scan.values)].max(initial=0)
+    return bool(scan.is_text.any() and 0 < largest <= n_labels)
 
 
 def _by_name_only(

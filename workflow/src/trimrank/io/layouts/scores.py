@@ -13,6 +13,8 @@ from trimrank.io.cells._table import Table
 from trimrank.io.layouts._base import Duels, Entries, Evidence, Layout, Match
 from trimrank.io.layouts._duels import (
     MEASURE,
+    NO_RESULT,
+    NOT_FINAL,
     contestant_pairs,
     duel_entries,
     read_contestants,
@@ -22,7 +24,6 @@ from trimrank.io.layouts._duels import (
 from trimrank.io.layouts._records import OBJECT, one_called
 
 _SCORE = ".*(score|goal|point|pts|runs|sets|games|tore|buts|goles|win|votes).*|(ft)?[ha]g"
-_PARTIAL = ".*(half|period|quarter|pen|extra|proj|expected|adj).*|ht.*|.*ht"
 
 
 class Scores(Layout):
@@ -33,8 +34,10 @@ class Scores(Layout):
 
     def find(self, table: Table, free: list[int], options: ReadOptions) -> Match | None:
         numeric = [k for k in free if scan_numbers(table, k).are_numbers]
-        named = [k for k in table.called(_SCORE, numeric) if not table.called(_PARTIAL, [k])]
-        others = [k for k in numeric if not table.called(f"{MEASURE}|.*id", [k])]
+        named = [k for k in table.called(_SCORE, numeric) if not table.called(NOT_FINAL, [k])]
+        # Beside goals, points are those of a league table.
+        named.sort(key=lambda k: not table.called(".*(score|goal).*|(ft)?[ha]g", [k]))
+        others = [k for k in numeric if not table.called(f"{MEASURE}|{NOT_FINAL}|.*id", [k])]
         for first, second in contestant_pairs(table, [k for k in free if k not in named]):
             are_names = first not in numeric
             scores = _score_columns(table, first, second, named)
@@ -55,12 +58,11 @@ class Scores(Layout):
         object_column, teams, scores = columns[0], columns[1:3], columns[3:]
         first, second, names = read_contestants(table, teams)
         for column in scores:
-            if (is_text := scan_numbers(table, column).is_text).any():
-                raise table.error(
-                    int(is_text.argmax()),
-                    column,
-                    "is no score. Use a number, or leave the cell empty.",
-                )
+            codes, texts = table.distinct(column)
+            is_open = np.array([text.casefold() in NO_RESULT for text in texts])[codes]
+            if (is_bad := scan_numbers(table, column).is_text & ~is_open).any():
+                cause = "is no score. Use a number, or leave the cell empty."
+                raise table.error(int(is_bad.argmax()), column, cause)
         ours, theirs = (read_numbers(table, column) for column in scores)
         outcome = (1 + np.sign(ours - theirs) * (1 if options.best == "high" else -1)) / 2
         duels, rows = Duels(first, second, outcome, row_counts(table, options)), None

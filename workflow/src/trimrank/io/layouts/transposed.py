@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from trimrank.io._options import ReadOptions
+from trimrank.io.cells._dates import date_readings
 from trimrank.io.cells._numbers import scan_numbers
 from trimrank.io.cells._places import scan_places
 from trimrank.io.cells._table import Table
@@ -47,11 +48,13 @@ class Transposed(Layout):
         ranking = [
             at for at in range(len(judges)) if are_rankings(cells[[at]], dense=len(table) > 3)
         ]
-        is_lone = len(judges) == 1 and not table.called(_PLACE, judges)
+        # Rows that are numbered, or dated, are not ranked by that.
+        are_counters = len(judges) == 1 or (len(table) > 9 and (np.diff(cells[ranking]) >= 0).all())
         if (
             len(ranking) < 0.7 * len(judges)
-            or is_lone
-            or np.nanmax(cells[ranking]) < 0.6 * len(table)
+            or (are_counters and not table.called(_PLACE, judges))
+            or np.median(np.nanmax(cells[ranking], axis=1)) < 0.6 * len(table)
+            or date_readings(table.text(names)[0].as_py())
         ):
             return None
         if len(judges) > 1 and are_rankings(cells[ranking].T):
@@ -60,17 +63,16 @@ class Transposed(Layout):
                     "each row is read as a ranking. If each column is, pass --shape transposed."
                 )
             return None
-        evidence = Evidence.NAMED if len(ranking) > 1 and len(table) > 2 else Evidence.LIKELY
+        is_plain = len(ranking) > (1 if len(table) > 2 else 4)
+        evidence = Evidence.NAMED if is_plain else Evidence.LIKELY
         slips = [at for at in range(len(judges)) if np.nanmax(cells[at], initial=0) <= len(table)]
         return Match([names, *(judges[at] for at in slips)], evidence)
 
     def accept(self, table: Table, columns: list[int], options: ReadOptions) -> Match | None:
         names = _name_column(table, columns, options) if options.shape else None
-        return (
-            None
-            if names is None
-            else Match([names, *(k for k in columns if k != names)], Evidence.NAMED)
-        )
+        if names is None:
+            return None
+        return Match([names, *(k for k in columns if k != names)], Evidence.NAMED)
 
     def settle(self, table: Table, columns: Sequence, options: ReadOptions) -> dict[str, str]:
         cells = read_values(table, columns[1:])
@@ -91,10 +93,8 @@ class Transposed(Layout):
         meaning = (
             f"transposed, with labels in {table.listed([name])} and a column per object ({meaning})"
         )
-        ids, scores = (
-            [table.names[k] for k in judges],
-            as_scores(Y, cells.columns, cells.rows, ranks, options),
-        )
+        ids = [table.names[k] for k in judges]
+        scores = as_scores(Y, cells.columns, cells.rows, ranks, options)
         return Entries(Y, meaning, np.zeros(len(judges), int), ids, scores=scores)
 
 
