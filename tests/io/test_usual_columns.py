@@ -41,6 +41,7 @@ def winners(data):
         ("home_win_prob,away_win_prob,home_goals,away_goals", ".2,.8,1,0", ".8,.2,0,1"),
         ("home_points,away_points,home_score,away_score", "10,30,1,0", "30,10,0,1"),
         ("home_goals,away_goals,result", "1,0,2", "0,1,0"),
+        ("home_games,away_games,winner", "3,9,1", "9,3,2"),
         ("PTS,PTS", "99,90", "90,99"),
         ("score_left,score_right", "1,0", "0,1"),
     ],

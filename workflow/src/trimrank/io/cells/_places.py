@@ -37,14 +37,14 @@ _DECORATED = re.compile(
     r"[#tp=]-? ?(\d{1,5})|(\d{1,5}) ?(?:[=t*†‡]|[-–(=:] ?[^\W\d_]\D*)|[^\W\d_]\D*\((\d\d?)\)"
 )
 _FAILED = re.compile(
-    r"(dn[fsq]|ds?q|nc)\b.*|dnpq|disq(ualified)?|ret(ired|\.)?|wd|withdr(awn|ew)|ex|excluded|otl|dnc"
+    r"(dn[fsq]|ds?q|nc)( ?\(.*\))?|dnpq|disq(ualified)?|ret(ired|\.)?|wd|withdr(awn|ew)|ex|excluded|otl|dnc"
     r"|mc|cut|lapped|not classified|did not (finish|start|qualify)|[rdwfne]"
     r"|pu|ur|fell|pulled up|accident|collision|engine|gearbox|spun off|abandon|ausgefallen"
     r"|time ?out|mem ?out|crash(ed)?|failed|\+?inf(inity)?"
 )
 _LIKED = "(important|preferred|liked|favou?rite)"
-_TOP = re.compile(rf"most {_LIKED}|top (choice|pick|preference|priority)")
-_BOTTOM = re.compile(rf"least {_LIKED}|last (choice|pick|preference|priority|place)")
+_TOP = re.compile(rf"most {_LIKED}|\btop (choice|pick|preference|priority)")
+_BOTTOM = re.compile(rf"least {_LIKED}|\blast (choice|pick|preference|priority|place)")
 _UNRANKED = re.compile("not? ?(ranked|rank|answer|applicable|preference|opinion)|unranked")
 _CHINESE_DIGITS = str.maketrans("一二三四五六七八九", "123456789")
 TIME = (
@@ -52,7 +52,7 @@ TIME = (
     "|seconds|zeit|temps|tiempo"
 )
 _CLOCK = r"^\d{1,3}(:[0-5]\d){1,2}([.,]\d+)?$"
-LAST = 10**6
+LAST = 10**6  # the place of "Last choice"
 # More different texts than this are no places, and would take long to try.
 _MOST_WORDS = 2000
 

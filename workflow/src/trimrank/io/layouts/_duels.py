@@ -23,6 +23,7 @@ NOT_FINAL = (
     ".*(half|period|quarter|(?<!o)pen|extra|toss|pred|proj|expected|adj|prob|odds).*"
     "|ht.*|.*(?<!g)ht"
 )
+GOALS = ".*(score|goal).*|(ft)?[ha]g"
 NO_RESULT = MISSING | {"*", "p", "pp", "ppd", "postponed", "cancelled", "canceled", "abandoned"}
 NO_RESULT |= {"tbd", "noresult", "skip"}
 _MOST_CANDIDATES = 40

@@ -49,8 +49,8 @@ def find_long_columns(table: Table, options: ReadOptions) -> Match | None:
     value = min(
         values,
         key=lambda k: (
-            np.isnan(scan_places(table, k).values).sum(),
             table.plain_names[k] == "rank",
+            np.isnan(scan_places(table, k).values).sum(),
         ),
     )
     is_place = bool(table.called(PLACE, [value]))

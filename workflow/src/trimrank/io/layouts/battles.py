@@ -12,6 +12,7 @@ from trimrank.io.cells._numbers import scan_numbers
 from trimrank.io.cells._table import Table
 from trimrank.io.layouts._base import Duels, Entries, Evidence, Layout, Match
 from trimrank.io.layouts._duels import (
+    GOALS,
     NO_RESULT,
     NOT_FINAL,
     contestant_pairs,
@@ -21,12 +22,11 @@ from trimrank.io.layouts._duels import (
     sides,
 )
 from trimrank.io.layouts._records import OBJECT, one_called
-from trimrank.io.layouts.scores import Scores
 
 _WINNER = (
     ".*(winner|winning|preferred|preference|choice|chosen|selected|better|vote|sieger|pick).*|label"
 )
-_LOSER = ".*(loser|losing|rejected|worse|verlierer).*"
+_LOSER = ".*((?<!c)loser|(?<!c)losing|rejected|worse|verlierer).*"
 _RESULT = (
     ".*(result|outcome|verdict|judge?ment|ergebnis).*|ftr?|res|wdl?|won"
     "|(home|away|first|second|left|right|[ab]|white|black|(team|player|p)[12ab])(win|wins|won)"
@@ -57,8 +57,10 @@ class Battles(Layout):
         # A score, as in tennis, may be written from the winner's side, so it comes last.
         tiers = (_WINNER, _LOSER, _RESULT, "(ft|final)?score")
         named = [k for tier in tiers for k in _shortest_first(table, table.called(tier, final))]
-        coded = [k for k in named if scan_numbers(table, k).are_numbers]
-        if coded and Scores().find(table, free, options):  # codes differ from file to file
+        numeric = [k for k in final if scan_numbers(table, k).are_numbers]
+        coded = [k for k in named if k in numeric]
+        # Codes differ from file to file, and a column of wins for each side is a pair of scores.
+        if len(table.called(GOALS, numeric)) > 1 or len(table.called(".*win.*", coded)) > 1:
             named = [k for k in named if k not in coded]
         texts = [k for k in final if k not in named and scan_numbers(table, k).is_text.any()]
         start = table.take(np.arange(len(table)) < 1000)

@@ -30,7 +30,9 @@ class SignedOrders(Layout):
         for k in free:
             start = table.text(k)[:1000]
             n_orders, n_filled = matches(start, _SIGN).sum(), table.filled(k)[:1000].sum()
-            is_named = k in named and matches(table.text(k), rf"{_SIGN}|\S = \S").any()
+            is_named = k in named and (
+                n_orders or matches(table.text(k), rf"{_SIGN}|\S = \S").any()
+            )
             is_typed = table.columns[k].orders and len(table.names) == 1
             if not (is_named or is_typed or n_orders > 0.3 * n_filled):
                 continue

@@ -12,6 +12,7 @@ from trimrank.io.cells._numbers import read_numbers, scan_numbers
 from trimrank.io.cells._table import Table
 from trimrank.io.layouts._base import Duels, Entries, Evidence, Layout, Match
 from trimrank.io.layouts._duels import (
+    GOALS,
     MEASURE,
     NO_RESULT,
     NOT_FINAL,
@@ -23,7 +24,7 @@ from trimrank.io.layouts._duels import (
 )
 from trimrank.io.layouts._records import OBJECT, one_called
 
-_SCORE = ".*(score|goal|point|pts|runs|sets|games|tore|buts|goles|win|votes).*|(ft)?[ha]g"
+_SCORE = f"{GOALS}|.*(point|pts|runs|sets|games|tore|buts|goles|win|votes).*"
 
 
 class Scores(Layout):
@@ -36,7 +37,7 @@ class Scores(Layout):
         numeric = [k for k in free if scan_numbers(table, k).are_numbers]
         named = [k for k in table.called(_SCORE, numeric) if not table.called(NOT_FINAL, [k])]
         # Beside goals, points are those of a league table.
-        named.sort(key=lambda k: not table.called(".*(score|goal).*|(ft)?[ha]g", [k]))
+        named.sort(key=lambda k: not table.called(GOALS, [k]))
         others = [k for k in numeric if not table.called(f"{MEASURE}|{NOT_FINAL}|.*id", [k])]
         for first, second in contestant_pairs(table, [k for k in free if k not in named]):
             are_names = first not in numeric
