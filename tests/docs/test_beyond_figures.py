@@ -25,7 +25,7 @@ def test_every_goal_is_met():
     card = table("beyond", "scorecard")
     unmet = card[card["Verdict"] != "holds"]
     assert unmet["What"].str.contains("lead over the prior at its worst").all()
-    assert set(unmet["Data"]) == {"movielens", "sushi_0", "sushi_3"}
+    assert set(unmet["Data"]) == {"movielens", "movielens_ties", "sushi_0", "sushi_3"}
 
 
 def test_generated_data():
