@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from PIL import Image
 
+from trimrank.study.planning.printed import PRINTED
 from trimrank.study.present import theme
 from trimrank.study.present.own import figures as own
 from trimrank.study.present.thesis import figures
@@ -23,7 +24,7 @@ def test_a_tiny_effect_looks_tiny():
 
 
 def test_data_sets_keep_their_order():
-    for figure in figures.wins_of_soft(GRID, TITLES, {}), figures.best_by_mode(GRID, TITLES):
+    for figure in figures.wins_of_soft(GRID, TITLES, PRINTED), figures.best_by_mode(GRID, TITLES):
         assert [tick.get_text() for tick in figure.axes[0].get_xticklabels()] == [*TITLES.values()]
 
 

@@ -84,7 +84,7 @@ def test_a_misspelt_key_of_an_experiment_or_an_item_is_an_error():
     with pytest.raises(ValueError, match="votign"):
         jobs.slice(votign="hard")
     with pytest.raises(TypeError, match="n_colums"):
-        Section().figure("1", "", boxes, scores=jobs.scores(jobs.slice()), panels=[], n_colums=3)
+        Section().figure("1", boxes, caption="", scores=jobs.statistics(), panels=[], n_colums=3)
     with pytest.raises(KeyError, match="votign"):
         pick(pd.DataFrame({"voting": ["soft"]}), {"votign": "hard"})
 

@@ -69,9 +69,9 @@ def experiment(wildcards):
     return planned(wildcards).experiment
 
 
-def call(wildcards):
-    """The item's function in study/present, with its arguments and caption."""
-    return PLAN.call(planned(wildcards))
+def item(wildcards):
+    """Its function in study/present, with the arguments and the caption."""
+    return PLAN.located(planned(wildcards))
 
 
 def in_report(path):
@@ -85,5 +85,5 @@ def in_report(path):
 
 
 def rst_caption(wildcards):
-    item = planned(wildcards)
-    return re.sub(r"([^\w\s]|_)", r"\\\1", f"{item.notice} {item.caption}".strip())
+    text = f"{planned(wildcards).notice} {planned(wildcards).caption}".strip()
+    return re.sub(r"([^\w\s]|_)", r"\\\1", text)

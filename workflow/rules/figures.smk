@@ -12,7 +12,7 @@ rule check:
         "<logs>/check/{checks}.log",
     localrule: True
     params:
-        call=call,
+        item=item,
     script:
         "../scripts/check.py"
 
@@ -35,7 +35,7 @@ rule table:
         "<logs>/table/{tables}.log",
     localrule: True
     params:
-        call=call,
+        item=item,
         caption=rst_caption,
     script:
         "../scripts/table.py"
@@ -57,7 +57,7 @@ rule figure:
         "<logs>/figure/{figures}.log",
     localrule: True
     params:
-        call=call,
+        item=item,
         caption=rst_caption,
     script:
         "../scripts/figure.py"

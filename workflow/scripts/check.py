@@ -4,4 +4,4 @@ from trimrank.study.running.rule import logged
 from trimrank.study.store import write_frame
 
 with logged(snakemake):
-    write_frame(snakemake.output[0], snakemake.params.call.result())
+    write_frame(snakemake.output[0], snakemake.params.item.result())

@@ -4,5 +4,5 @@ from trimrank.study.present.theme import write_figure
 from trimrank.study.running.rule import logged
 
 with logged(snakemake):
-    call = snakemake.params.call
-    write_figure(call.result, list(snakemake.output), **call.words)
+    item = snakemake.params.item
+    write_figure(item.result, snakemake.output, item.title, item.caption, item.notice)

@@ -4,5 +4,5 @@ from trimrank.study.present.formats import write_table
 from trimrank.study.running.rule import logged
 
 with logged(snakemake):
-    call = snakemake.params.call
-    write_table(call.result, list(snakemake.output), **call.words)
+    item = snakemake.params.item
+    write_table(item.result, snakemake.output, item.title, item.caption, item.notice)

@@ -2,7 +2,7 @@
 
 import json
 import shlex
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,11 +13,10 @@ from trimrank.study.planning.config import check_config, experiment_of, raw_fold
 from trimrank.study.planning.jobs import Context, Item, Job, Section, listed, upstream
 from trimrank.study.present.scorecard import scorecard
 from trimrank.study.published.manifest import PUBLISHED, find_study
-from trimrank.study.running.rule import Call
 from trimrank.study.studies import aggregation, beyond, own, poster, speed, thesis, trimming
 
 # Each is a section of the config, with its schema in workflow/schemas.
-PARTS: dict[str, Callable[[dict[str, Any], Context], Sequence[Item]]] = {
+PARTS: dict[str, Callable[[dict[str, Any], Context], Iterable[Item]]] = {
     "thesis": thesis.items,
     "trimming": trimming.items,
     "poster": poster.items,
@@ -74,16 +73,15 @@ class Plan:
         self.folder = folder or f"results/{config['study']}{'-redrawn' if stored else ''}"
 
         context = Context(config["seed"], config["repeats"], raw_folder(config)[0], stored)
-        self.parts = {name: PARTS[name](config[name], context) for name in PARTS if name in config}
-        planned = [item for items in self.parts.values() for item in items]
+        parts = {name: PARTS[name](config[name], context) for name in PARTS if name in config}
+        planned = [item._replace(part=name) for name, items in parts.items() for item in items]
         self.checks = [item for item in planned if item.kind == "check"]
         self.shown = [item for item in planned if item.kind != "check"]
         self.notice = " ".join(dict.fromkeys(item.notice for item in self.shown if item.notice))
         if self.checks:
-            caption = "The paper's printed numbers and claims beside ours, each with its verdict."
-            caption += "".join(check.caption for check in self.checks)
-            section = Section(notice=self.notice)
-            self.shown.insert(0, section.table("scorecard", caption, scorecard, checks=self.checks))
+            notes = "".join(check.caption for check in self.checks)
+            section = Section(notice=self.notice, words={"notes": notes})
+            self.shown.insert(0, section.table("scorecard", scorecard, checks=self.checks))
         benchmarks = [] if stored or "speed" in config else speed.items({}, context)
 
         self.items: dict[str, Item] = {}
@@ -127,26 +125,13 @@ class Plan:
                 found.append(str(step))
         return list(dict.fromkeys(found))
 
-    def call(self, item: Item) -> Call:
-        """All that decides an item, but for its code."""
-        inputs = {
-            key: self.files(given) if isinstance(given, list) else self.files([given])[0]
-            for key, given in item.inputs.items()
-        }
-        words = {"title": item.title, "caption": item.caption, "notice": item.notice}
-        return Call(item.function, inputs, item.settings, words)
-
-    def outline(self) -> list[dict[str, Any]]:
-        """What the page is told of each item."""
-        parts = {item.name: name for name, items in self.parts.items() for item in items}
-        fields = "kind", "number", "name", "title", "caption", "section", "targets", "settings"
-        return [
-            {field: getattr(item, field) for field in fields}
-            | {"part": parts.get(item.name, ""), "files": item.paths}
-            | {"inputs": {key: self.files(listed(given)) for key, given in item.inputs.items()}}
-            | {"command": self.invocation.command(item.name)}
-            for item in self.shown
-        ]
+    def located(self, item: Item) -> Item:
+        """`item` with the files of its inputs in their place, so that it can be made."""
+        inputs = {}
+        for key, given in item.inputs.items():
+            files = [*map(Path, self.files(listed(given)))]
+            inputs[key] = files if isinstance(given, list) else files[0]
+        return item._replace(inputs=inputs)
 
     def listing(self) -> str:
         """Every named target, one to a line."""

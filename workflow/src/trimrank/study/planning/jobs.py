@@ -3,13 +3,17 @@
 import csv
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from trimrank.study._layout import RESOURCES, SCRIPTS
+import yaml
 
+from trimrank.study._layout import RESOURCES, SCRIPTS, TEMPLATES
+from trimrank.study.store import read_frames
+
+_CAPTIONS = yaml.safe_load((TEMPLATES / "captions.yaml").read_bytes())
 _TIMED = {"time_rankers": "evaluate", "time_aggregators": "aggregate"}  # and whose script they use
 # The file that each rule of workflow/rules writes for a job or an item of some name.
 OUTPUTS: dict[str, Sequence[str]] = {
@@ -56,12 +60,8 @@ class Job:
         return self.folder in ("statistics", "scores", "timings")
 
 
-@dataclass(frozen=True)
-class Item:
-    """A table, a figure, or a check (rows of the scorecard): `function(**inputs, **settings)`.
-
-    Inputs that are Parquet files arrive as one DataFrame, and all others as Paths.
-    """
+class Item(NamedTuple):
+    """A table, a figure, or a check (rows of the scorecard): `function(**inputs, **settings)`."""
 
     kind: str
     number: str
@@ -69,12 +69,14 @@ class Item:
     function: Callable[..., Any]
     inputs: Mapping[str, Any]  # a job, check or Path, or a list of them
     settings: Mapping[str, Any]
-    section: str = "Results"  # its heading in the report
-    targets: tuple[str, ...] = ()  # named targets that build it, besides its own name
-    notice: str = ""  # a warning that is stamped on every form of it
+    notice: str  # a warning that is stamped on every form of it
+    section: str  # its heading in the report
+    targets: tuple[str, ...]  # named targets that build it, besides its own name
+    part: str = ""  # the section of the config that asks for it
 
-    def __post_init__(self) -> None:
-        inspect.signature(self.function).bind(**self.inputs, **self.settings)
+    def __repr__(self) -> str:
+        # Snakemake compares this between runs, so it may not hold the function's address.
+        return repr((self.caption, self.notice, self.function.__name__, self.inputs, self.settings))
 
     @property
     def name(self) -> str:
@@ -100,30 +102,44 @@ class Item:
     def needs(self) -> list[Any]:
         return [source for given in self.inputs.values() for source in listed(given)]
 
+    def read(self, argument: str) -> Any:
+        """An input, after `Plan.located`. Parquet files are one DataFrame, and others stay Paths."""
+        files = self.inputs[argument]
+        return read_frames(listed(files)) if listed(files)[0].suffix == ".parquet" else files
 
-@dataclass(frozen=True)
-class Section:
-    """A heading of the report, which makes its items. Arguments that hold jobs or Paths are inputs."""
+    def result(self) -> Any:
+        return self.function(**{key: self.read(key) for key in self.inputs}, **self.settings)
+
+
+class Section(NamedTuple):
+    """A heading of the report, which makes its items."""
 
     heading: str = "Results"
     targets: tuple[str, ...] = ()
     notice: str = ""
-    shared: Mapping[str, Any] = field(default_factory=dict)  # arguments of every item
+    shared: Mapping[str, Any] = {}  # arguments of every item
+    words: Mapping[str, Any] = {}  # for the braces in its numbers and captions
 
-    def table(self, number: str, caption: str, function: Any, /, **arguments: Any) -> Item:
-        return self.item("table", number, caption, function, **arguments)
+    def table(self, number: str, function: Any, /, **arguments: Any) -> Item:
+        return self.item("table", number, function, **arguments)
 
-    def figure(self, number: str, caption: str, function: Any, /, **arguments: Any) -> Item:
-        return self.item("figure", number, caption, function, **arguments)
+    def figure(self, number: str, function: Any, /, **arguments: Any) -> Item:
+        return self.item("figure", number, function, **arguments)
 
-    def item(self, kind: str, number: str, caption: str, function: Any, /, **given: Any) -> Item:
-        inputs: dict[str, Any] = {}
-        settings: dict[str, Any] = {}
-        for key, value in {**self.shared, **given}.items():
-            is_input = any(isinstance(entry, Job | Item | Path) for entry in listed(value))
-            (inputs if is_input else settings)[key] = value
-        place = self.heading, self.targets, self.notice
+    def item(self, kind: str, number: str, function: Any, /, **given: Any) -> Item:
+        """Arguments that hold jobs or Paths are inputs. A `caption` replaces that of captions.yaml."""
+        caption, arguments = given.pop("caption", None), {**self.shared, **given}
+        if caption is None:
+            caption = _CAPTIONS[f"{kind}-{number}"].format_map(self.words)
+        inspect.signature(function).bind(**arguments)
+        inputs = {key: value for key, value in arguments.items() if _is_input(value)}
+        settings = {key: value for key, value in arguments.items() if key not in inputs}
+        number, place = number.format_map(self.words), (self.notice, self.heading, self.targets)
         return Item(kind, number, caption, function, inputs, settings, *place)
+
+
+def _is_input(value: Any) -> bool:
+    return any(isinstance(entry, Job | Item | Path) for entry in listed(value))
 
 
 def script_of(rule: str) -> Path:
@@ -132,7 +148,7 @@ def script_of(rule: str) -> Path:
 
 def check(name: str, function: Callable[..., Any], note: str = "", /, **arguments: Any) -> Item:
     """Rows of the scorecard, and a `note` for its caption."""
-    return Section().item("check", name, note, function, **arguments)
+    return Section().item("check", name, function, caption=note, **arguments)
 
 
 class Context(NamedTuple):

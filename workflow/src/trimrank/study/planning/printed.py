@@ -29,12 +29,6 @@ EXPERIMENTS: dict[str, tuple[str, dict[str, Any]]] = {
 }
 
 
-def printed_wins() -> dict[str, float]:
-    """The percentage of the grid at which soft votes win, by data set."""
-    rows = read_resource(PRINTED.name)
-    return {row["dataset"]: float(row["value"]) for row in rows if row["what"] == "soft_wins"}
-
-
 def experiments_of(place: str, dataset: str) -> list[dict[str, Any]]:
     """The departures from the standard experiment that a table's cells need."""
     rows = read_resource(PRINTED.name)

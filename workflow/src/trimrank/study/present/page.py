@@ -4,7 +4,7 @@ import base64
 import html
 import io
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from PIL import Image
 
 from trimrank.study._layout import TEMPLATES
+from trimrank.study.planning.jobs import Item
 from trimrank.study.present import scorecard as card
 from trimrank.study.present import speed
 from trimrank.study.present.aggregation import findings as aggregation
@@ -23,7 +24,7 @@ from trimrank.study.present.glossary import Glossary
 from trimrank.study.present.own import findings as own
 from trimrank.study.present.poster import findings as poster
 from trimrank.study.present.results import Results
-from trimrank.study.present.sentences import with_interval
+from trimrank.study.present.sentences import heading_and_rest, with_interval
 from trimrank.study.present.sheet import lay_out, letters
 from trimrank.study.present.thesis import findings as thesis
 from trimrank.study.present.trimming import findings as trimming
@@ -38,28 +39,33 @@ _OPENINGS = {
     "speed": speed.opening,
 }
 _LINKS = {"table": {"CSV": "csv", "LaTeX": "tex"}, "figure": {"PDF": "pdf", "PNG": "png"}}
-_FIRST_SENTENCE = re.compile(r"(?<=[.?]) (?=[^a-z\d])")
 _CHECK = re.compile(r'data-check="(\w+)"')
 _PIXELS_PER_INCH = 105, 64  # a figure's width on a wide screen, and its least on a narrow one
 
 
 def write_report(
-    items: list[dict[str, Any]],
-    checks: pd.DataFrame | list[Any],
+    items: list[Item],
     folder: str,
     config: Mapping[str, Any],
-    **about: Any,
+    notice: str,
+    command: Callable[..., str],
+    provenance: Mapping[str, Any],
 ) -> str:
-    """The findings, the contents, the scorecard, each item, and how it was all made."""
-    judged = checks if isinstance(checks, pd.DataFrame) else pd.DataFrame(columns=[*card.HEADINGS])
+    """The findings, the contents, the scorecard, each item, and how it was all made.
+
+    `command` gives the shell command that builds some targets.
+    """
+    judged = pd.DataFrame(columns=[*card.HEADINGS])
+    sections: dict[str, list[str]] = {}
+    by_part: dict[str, dict[str, Item]] = {}
+    for item in items:
+        if item.name == "scorecard":
+            judged = item.read("checks")
+        else:
+            sections.setdefault(item.section, []).append(item.name)
+            by_part.setdefault(item.part, {})[item.name] = item
     differing = _reasons_by_cell(judged)
-    shown = {item["name"]: _entry(item, Path(folder), differing) for item in items}
-    sections: dict[str, list[dict[str, Any]]] = {}
-    by_part: dict[str, dict[str, Any]] = {}
-    for name, entry in shown.items():
-        if name != "scorecard":
-            sections.setdefault(entry["section"], []).append(entry)
-            by_part.setdefault(entry["part"], {})[name] = entry
+    shown = {item.name: _entry(item, Path(folder), differing) for item in items}
     parts = {part: _OPENINGS[part](Results(own, judged, config)) for part, own in by_part.items()}
     templates = Environment(
         loader=FileSystemLoader(TEMPLATES),
@@ -73,26 +79,26 @@ def write_report(
     return templates.get_template("report.html.j2").render(
         parts=parts,
         shown=shown,
-        sections=sections,
+        sections={heading: [shown[name] for name in names] for heading, names in sections.items()},
         scorecard=_scorecard(judged) if len(judged) else None,
-        config=config,
         config_text=yaml.safe_dump(
             dict(config), sort_keys=False, allow_unicode=True, default_flow_style=None
         ),
-        **about,
+        **{key: config[key] for key in ("study", "title", "seed", "repeats")},
+        notice=notice,
+        command=command,
+        provenance=provenance,
     )
 
 
-def _entry(item: dict[str, Any], folder: Path, differing: dict[str, str]) -> dict[str, Any]:
-    """An item with all that the page shows of it. Its caption's first sentence is its heading."""
-    kind, name = item["kind"], item["name"]
-    stem = f"{kind}s/{name}"
-    heading, *rest = _FIRST_SENTENCE.split(item["caption"], maxsplit=1)
+def _entry(item: Item, folder: Path, differing: dict[str, str]) -> dict[str, Any]:
+    """All that the page shows of an item."""
+    kind, name = item.kind, item.name
+    stem, (heading, caption) = f"{kind}s/{name}", heading_and_rest(item.caption)
     is_numbered = re.fullmatch(r"\w+-\w{1,2}\.\d+\w?", name)
-    entry: dict[str, Any] = item | {
-        "label": item["title"] if is_numbered or name == "scorecard" else kind.title(),
-        "heading": heading.removesuffix("."),
-        "caption": "".join(rest),
+    entry: dict[str, Any] = {
+        **{"kind": kind, "name": name, "title": item.title, "heading": heading, "caption": caption},
+        "label": item.title if is_numbered or name == "scorecard" else kind.title(),
         "links": {form: f"{stem}.{suffix}" for form, suffix in _LINKS[kind].items()},
     }
     if kind == "figure":

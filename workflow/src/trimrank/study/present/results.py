@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from trimrank.study.store import read_frame
+from trimrank.study.planning.jobs import Item
 
 
 @dataclass(frozen=True)
@@ -16,17 +16,17 @@ class Results:
     A finding reads the same files as the item that it points to.
     """
 
-    items: Mapping[str, Mapping[str, Any]]
+    items: Mapping[str, Item]
     checks: pd.DataFrame
     config: Mapping[str, Any]
 
     def frame(self, item: str, argument: str = "scores") -> pd.DataFrame:
         """An input of `item`."""
-        return pd.concat(map(read_frame, self.items[item]["inputs"][argument]), ignore_index=True)
+        return self.items[item].read(argument)
 
     def setting(self, item: str, name: str) -> Any:
         """A setting of `item`."""
-        return self.items[item]["settings"][name]
+        return self.items[item].settings[name]
 
     def judged(self, paper: str) -> pd.DataFrame:
         """The scorecard's rows about `paper`."""

@@ -1,6 +1,7 @@
 """The opening of a report: what was asked, of which data, and what the scores answer."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -87,6 +88,12 @@ def standings(first: str, second: str, leads: Mapping[str, Estimate], everywhere
         for name, (verb, where) in zip(names, places.items(), strict=True)
     )
     return f"{first} {'; it '.join(clauses)}."
+
+
+def heading_and_rest(caption: str) -> tuple[str, str]:
+    """A caption's first sentence is its heading."""
+    heading, *rest = re.split(r"(?<=[.?]) (?=[^a-z\d])", caption, maxsplit=1)
+    return heading.removesuffix("."), "".join(rest)
 
 
 def listed(words: Iterable[str]) -> str:

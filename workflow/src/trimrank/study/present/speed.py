@@ -4,7 +4,14 @@ import numpy as np
 import pandas as pd
 
 from trimrank.study.present.results import Results
-from trimrank.study.present.sentences import Finding, Opening, lead, listed, with_interval
+from trimrank.study.present.sentences import (
+    Finding,
+    Opening,
+    heading_and_rest,
+    lead,
+    listed,
+    with_interval,
+)
 from trimrank.study.present.sheet import for_readers, number
 from trimrank.study.statistics.inference import paired_interval
 
@@ -35,7 +42,7 @@ def consensus_times(timings: pd.DataFrame) -> pd.DataFrame:
 def opening(results: Results) -> Opening:
     """Of the part `speed`."""
     findings = [
-        Finding(item["heading"] + ".", text, name)
+        Finding(heading_and_rest(item.caption)[0] + ".", text, name)
         for name, item in results.items.items()
         if (text := _finding(results.frame(name, "timings")))
     ]

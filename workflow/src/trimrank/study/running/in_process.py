@@ -19,7 +19,7 @@ def build(plan: Plan, steps: Sequence[Job | Item], n_jobs: int = 1) -> None:
             continue
         build(plan, [source for source in step.needs if not isinstance(source, Path)], n_jobs)
         if isinstance(step, Item):
-            _run(step.kind, plan, plan.files([step]), call=plan.call(step))
+            _run(step.kind, plan, plan.files([step]), item=plan.located(step))
             continue
         inputs = defaultdict[str, list[str]](list)  # the rules name an input after its folder
         for source in step.needs:

@@ -1,42 +1,17 @@
-"""What the scripts in workflow/scripts share: the log, the errors, and calling an item's function."""
+"""What the scripts in workflow/scripts share: the log, and how errors are shown."""
 
 import gc
 import sys
 import time
 import traceback
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import psutil
 
 from trimrank._core.errors import InputError
-from trimrank.study.store import read_frames
-
-
-class Call(NamedTuple):
-    """An item's function with the files and settings for it, and the words that go with it."""
-
-    function: Callable[..., Any]
-    inputs: Mapping[str, str | list[str]]
-    settings: Mapping[str, Any]
-    words: Mapping[str, str]
-
-    def __repr__(self) -> str:
-        # Snakemake compares this between runs, so it may not hold the function's address.
-        return repr((self.function.__module__, self.function.__name__, *self[1:]))
-
-    def result(self) -> Any:
-        opened = {key: _open(files) for key, files in self.inputs.items()}
-        return self.function(**opened, **self.settings)
-
-
-def _open(files: str | list[str]) -> Any:
-    paths = [Path(files)] if isinstance(files, str) else [*map(Path, files)]
-    if paths[0].suffix == ".parquet":
-        return read_frames(paths)
-    return paths[0] if isinstance(files, str) else paths
 
 
 @contextmanager

@@ -21,26 +21,13 @@ def items(section: dict[str, Any], context: Context) -> list[Item]:
         for part in range(n_jobs)
     ]
     timings = Job("time_aggregators", "aggregation", matrices._replace(timed=True))
-    on_random = f"There are {n_matrices:,} random matrices of each size."
-    quality = (
-        f"How good an order each aggregator finds. {on_random} The panels show the margins that an "
-        "order agrees with, as a share of those of the best order and of all margins. NearOpt is "
-        "our reading of the poster's name, and local search is not in the poster."
-    )
-    times = "How long each aggregator takes. CPU time per random matrix, in a batch on one thread."
-    both = (
-        "The aggregators in numbers. They are shown at the largest size with a known optimum, and "
-        f"at the largest of all. {on_random}"
-    )
+    shown = _SECTION._replace(words={"matrices": n_matrices})
+    lolib = Lolib(section["lolib_effort"], context.seed)
     return [
-        _SECTION.figure("AG.1", quality, display.quality_figure, scores=scores),
-        _SECTION.figure("AG.2", times, display.time_figure, timings=timings),
-        _SECTION.table("AG.1", both, display.random_table, scores=scores, timings=timings),
-        *(
-            _lolib(Lolib(section["lolib_effort"], context.seed), context)
-            if section["lolib"]
-            else []
-        ),
+        shown.figure("AG.1", display.quality_figure, scores=scores),
+        shown.figure("AG.2", display.time_figure, timings=timings),
+        shown.table("AG.1", display.random_table, scores=scores, timings=timings),
+        *(_lolib(lolib, context) if section["lolib"] else []),
         check("aggregation", claims.check, scores=scores),
     ]
 
@@ -52,8 +39,4 @@ def _lolib(experiment: Lolib, context: Context) -> list[Item]:
     timings = Job("time_aggregators", "lolib", experiment._replace(timed=True), files)
     if not ((context.stored / scores.path).exists() if context.stored else files):
         return []
-    caption = (
-        "The aggregators on the benchmark LOLIB. It is by Martí, Reinelt and Duarte. The gap is to "
-        "the best known value or, where none is listed, to the best found here."
-    )
-    return [_SECTION.table("AG.2", caption, display.lolib_table, scores=scores, timings=timings)]
+    return [_SECTION.table("AG.2", display.lolib_table, scores=scores, timings=timings)]

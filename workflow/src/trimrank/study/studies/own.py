@@ -1,65 +1,92 @@
-"""A user's methods on a user's files: the section `own` of a config."""
+"""A user's methods on a user's files. Each data set and method has a job, to be cached alone."""
 
+import re
+import zlib
+from collections.abc import Iterator
+from itertools import product
 from typing import Any
 
-from trimrank.study.planning.jobs import Context, Item, Section
-from trimrank.study.planning.own import data_job, score_jobs
+from trimrank._core.errors import InputError
+from trimrank.study.planning.experiments import CrossValidation, Method, NamedData, OwnTable
+from trimrank.study.planning.jobs import Context, Item, Job, Section, raw_data
+from trimrank.study.planning.user_files import class_files, data_file
 from trimrank.study.present.names import metric_name
 from trimrank.study.present.own import figures, significance, tables
 
+_METRICS = ("spearman", "kendall", "rank_loss", "tau_x", "top_1", "ndcg", "regret")
 
-def items(section: dict[str, Any], context: Context) -> list[Item]:
+
+def items(section: dict[str, Any], context: Context) -> Iterator[Item]:
     """The comparison of the methods, then the data."""
-    data = [
-        data_job(str(name), given, section, context) for name, given in section["datasets"].items()
-    ]
-    scores, measure = score_jobs(data, section, context), metric_name(section["metric"])
+    datasets, metric, n_methods = section["datasets"], section["metric"], len(section["methods"])
+    data = [_data_job(str(name), given, section, context) for name, given in datasets.items()]
+    scores, given = _score_jobs(data, section, context), [job.experiment for job in data]
     protocol = f"{context.repeats} × {section['folds']}-fold cross-validation"
-    given = [job.experiment for job in data]
     if any(isinstance(table.folds, str) or (table.named and table.folds) for table in given):
         protocol = f"a data set's given folds, or else {protocol}"
-    compared = Section("Comparison", ("own",), shared={"metric": section["metric"]})
+    words = {"protocol": protocol, "measure": metric_name(metric), "n_sets": len(data)}
+    words["least_sets"] = significance.least_sets(n_methods)
 
-    caption = (
-        f"The mean score of each method, best first. Scores are on held-out rows, in {protocol}."
-    )
-    found = [compared.table("O.1", caption, tables.mean_scores, scores=scores)]
-    caption = (
-        f"The score on each fold. {measure} in {protocol}: a dot is a fold, and the bar their mean."
-    )
-    found.append(compared.figure("O.1", caption, figures.fold_scores, scores=scores))
-    if len(section["methods"]) > 1:
-        caption = (
-            f"Which leads are beyond the noise? {measure}: each method's lead over each worse one, "
-            "on the same folds. The 95% interval "
-            "and the t-test allow for the folds' shared training rows (Nadeau and Bengio 2003); p is "
-            "adjusted by Holm's method within a data set."
-        )
-        found.append(compared.table("O.2", caption, significance.paired_tests, scores=scores))
-    if len(section["methods"]) > 1 and len(data) > 1:
-        caption = (
-            f"The methods over all {len(data)} data sets. {measure}: Wilcoxon's signed-rank test with "
-            "Holm's correction, and Friedman's test that all methods rank alike (Demšar 2006). They "
-            f"take the data sets as independent. {significance.least_sets(len(section['methods']))}"
-        )
-        found.append(
-            compared.table("O.3", caption, significance.tests_over_datasets, scores=scores)
-        )
+    compared = Section("Comparison", ("own",), shared={"metric": metric}, words=words)
+    yield compared.table("O.1", tables.mean_scores, scores=scores)
+    yield compared.figure("O.1", figures.fold_scores, scores=scores)
+    if n_methods > 1:
+        yield compared.table("O.2", significance.paired_tests, scores=scores)
+    if n_methods > 1 and len(data) > 1:
+        yield compared.table("O.3", significance.tests_over_datasets, scores=scores)
     if section["curve"]:
-        points = score_jobs(data, section, context, section["curve"])
-        caption = f"The score by the number of comparators. {measure}, in {protocol}."
-        bands = f"{caption} Bands span one standard deviation of the folds each way."
-        found.append(compared.figure("O.2", bands, figures.curve, points=points, scores=scores))
-        found.append(compared.table("O.4", caption, tables.curve, points=points))
+        points = _score_jobs(data, section, context, section["curve"])
+        yield compared.figure("O.2", figures.curve, points=points, scores=scores)
+        yield compared.table("O.4", tables.curve, points=points)
 
     described = Section("Your data", ("own",), shared={"data": data})
-    places = (
-        "Which labels are preferred? Each label's mean place in the rankings that hold it: 0 is "
-        "first and 1 is last."
+    yield described.table("O.5", tables.datasets)
+    yield described.figure("O.3", figures.labels)
+    yield described.table("O.6", tables.labels)
+
+
+def _data_job(name: str, given: dict[str, Any], section: dict[str, Any], context: Context) -> Job:
+    """Reading one entry of `datasets`."""
+    options, where = dict(given), f'own.datasets, "{name}"'
+    table = OwnTable(name, groups=options.pop("groups", True), folds=options.pop("folds", True))
+    needs: list[Any]
+    if source := options.pop("source", None):
+        if options or any(isinstance(column, str) for column in (table.groups, table.folds)):
+            raise InputError(f"{where}: a source takes no file, columns or reading options.")
+        table, needs = table._replace(named=NamedData(source, {}, context.seed)), raw_data(source)
+    elif "file" in options:
+        needs = [data_file(options.pop(k), where) for k in ("file", "features") if k in options]
+        table = table._replace(options=options)
+    else:
+        raise InputError(f"{where}: give it a file, or the name of a source.")
+    limits = section["memory_mb"], section["minutes"]
+    return Job("read_table", f"own-{_file_name(name)}", table, needs, 1, *limits)
+
+
+def _score_jobs(
+    data: list[Job], section: dict[str, Any], context: Context, curve: Any = None
+) -> list[Job]:
+    """Cross-validating the section's methods, or those of its `curve`."""
+    n_shards = min(section["shards"], context.repeats * section["folds"])
+    protocol = CrossValidation([], context.seed, section["folds"], repeats=context.repeats)
+    protocol = protocol._replace(
+        metrics=list(dict.fromkeys([section["metric"], *_METRICS])),
+        confidence=section["confidence"] and not curve,
+        n_pairs=sorted(set(curve["pairs"])) if curve else (),
     )
-    return [
-        *found,
-        described.table("O.5", "The data sets, and how each was read.", tables.datasets),
-        described.figure("O.3", f"{places} At most the best 25.", figures.labels),
-        described.table("O.6", f"{places} At most the best 100.", tables.labels),
-    ]
+    limits, jobs = (section["memory_mb"], section["minutes"]), []
+    for table, (name, estimator) in product(data, (curve or section)["methods"].items()):
+        folders, code = class_files(estimator)
+        experiment = protocol._replace(methods=[Method(str(name), estimator)], import_from=folders)
+        stem = f"{table.name}.{'curve.' if curve else ''}{_file_name(str(name))}"
+        for shard in range(n_shards):
+            part = experiment._replace(shard=(shard, n_shards))
+            suffix = f".{shard + 1}of{n_shards}" if n_shards > 1 else ""
+            jobs.append(Job("evaluate", stem + suffix, part, [table, *code], 1, *limits))
+    return jobs
+
+
+def _file_name(name: str) -> str:
+    """Safe in any shell and file system, and different for different names."""
+    plain = re.sub("[^a-z0-9]+", "-", name.lower()).strip("-")[:40]
+    return plain if plain == name != "" else f"{plain}_{zlib.crc32(name.encode()):08x}"

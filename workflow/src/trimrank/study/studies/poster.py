@@ -1,5 +1,6 @@
 """Table 1 of Grbovic, Djuric and Vucetic (2013), under both readings of the KEBI sets."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from trimrank.study._layout import RESOURCES
@@ -16,29 +17,29 @@ _HEADINGS = {
 }
 
 
-def items(section: dict[str, Any], context: Context) -> list[Item]:
+def items(section: dict[str, Any], context: Context) -> Iterator[Item]:
     """The items of each reading, and the check of the poster's numbers."""
     names, folds, repeats = section["datasets"], section["folds"], context.repeats
-    protocol = CrossValidation(
-        methods(section["svm_rows"]), context.seed, folds, (), repeats, CONDITIONS
-    )
+    rankers = methods(section["svm_rows"])
+    protocol = CrossValidation(rankers, context.seed, folds, repeats=repeats, conditions=CONDITIONS)
     about = (
         f"Scores are from {repeats} × {folds}-fold cross-validation, with deletions in training "
         f"rows only and at most {section['svm_rows']:,} rows per SVM."
     )
     if all(name.startswith(BUNDLED) for name in names):
         heading = "The poster's label rankers, on data that ship with scikit-learn"
-        return _compare(heading, [_scores(protocol, name, "ranks") for name in names], "P.1", about)
-
-    found = []
+        scores = [_scores(protocol, name, "ranks") for name in names]
+        yield from _compare(heading, scores, "P.1", about)
+        return
     for reading in section["readings"]:
-        scores = [_scores(protocol, name, reading) for name in names]
-        as_poster = reading == "orders"
+        scores, as_poster = (
+            [_scores(protocol, name, reading) for name in names],
+            reading == "orders",
+        )
         number, note = "P.1" if as_poster else "P.2", f"KEBI is read as {reading}. {about}"
-        found += _compare(_HEADINGS[reading], scores, number, note, as_poster)
+        yield from _compare(_HEADINGS[reading], scores, number, note, as_poster)
         if as_poster:
-            found.append(check("poster", claims.check, scores=scores, wins=_WINS, printed=_PRINTED))
-    return found
+            yield check("poster", claims.check, scores=scores, wins=_WINS, printed=_PRINTED)
 
 
 def _scores(protocol: CrossValidation, name: str, reading: str) -> Job:
@@ -51,38 +52,16 @@ def _scores(protocol: CrossValidation, name: str, reading: str) -> Job:
 
 def _compare(
     heading: str, scores: list[Job], number: str, about: str, as_poster: bool = False
-) -> list[Item]:
-    ours = Section(heading, shared={"scores": scores, "metric": "rank_loss", "methods": COMPARED})
-    beside = Section(heading, shared={"scores": scores, "printed": _PRINTED})
-    losses = ours.table(
-        number,
-        f"Each method's rank loss on each data set. Lower is better. {about}",
-        comparison.means_table,
-    )
-    agreement = []
+) -> Iterator[Item]:
+    section = Section(heading, words={"number": number, "about": about})
+    ours = section._replace(shared={"scores": scores, "metric": "rank_loss", "methods": COMPARED})
     if as_poster:
-        caption = f"The poster's Table 1: our rank loss beside the printed one. {about}"
-        losses = beside.table(number, caption, display.beside_poster)
-        caption = (
-            f"Our rank loss against the poster's. A point is a data set and condition. {about}"
-        )
-        agreement = [beside.figure(f"{number}b", caption, display.agreement)]
-    ranks, diagram = (
-        f"The methods' mean ranks, with Friedman's test. {about}",
-        f"Which methods can be told apart by their mean ranks? {about}",
-    )
-    leads = (
-        f"{SMP} against each other method. Its mean lead is in rank loss, and p is that of "
-        f"Wilcoxon's test with Holm's correction. {about}"
-    )
-    others = (
-        f"Rank loss of the constant mean order, and of the linear models with intercepts. {about}"
-    )
-    return [
-        losses,
-        ours.table(f"{number}a", ranks, comparison.ranks_table),
-        ours.figure(f"{number}a", diagram, comparison.critical_difference_figure),
-        ours.table(f"{number}b", leads, comparison.post_hoc_table, control=SMP),
-        *agreement,
-        ours.table(f"{number}c", others, comparison.means_table, methods=OTHERS),
-    ]
+        yield section.table("P.1", display.beside_poster, scores=scores, printed=_PRINTED)
+    else:
+        yield ours.table("{number}", comparison.means_table)
+    yield ours.table("{number}a", comparison.ranks_table)
+    yield ours.figure("{number}a", comparison.critical_difference_figure)
+    yield ours.table("{number}b", comparison.post_hoc_table, control=SMP)
+    if as_poster:
+        yield section.figure("P.1b", display.agreement, scores=scores, printed=_PRINTED)
+    yield ours.table("{number}c", comparison.means_table, methods=OTHERS)

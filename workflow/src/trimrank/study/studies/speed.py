@@ -9,6 +9,7 @@ from trimrank.study.planning.jobs import Context, Item, Job, Section, raw_data
 from trimrank.study.planning.thesis import thesis_sets
 from trimrank.study.present.speed import as_measured, consensus_times
 
+_SECTION = Section("Speed", ("speed",))
 # The real sets with at least 24 labels.
 REAL_SETS = (
     *("QBF-2016", "dutch-election", "MAXSAT15-PMS-INDU", "OPENML-WEKA-2017", "SAT12-HAND"),
@@ -79,5 +80,5 @@ def items(section: dict[str, Any], context: Context) -> list[Item]:
         if context.stored and not (context.stored / job.path).exists():
             continue
         table = consensus_times if name == "aggregation" else as_measured
-        found.append(Section("Speed", ("speed",)).table(job.name, caption, table, timings=job))
+        found.append(_SECTION.table(job.name, table, caption=caption, timings=job))
     return found

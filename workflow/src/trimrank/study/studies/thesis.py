@@ -1,10 +1,11 @@
 """Every table and data figure of Hiard (2012), and the scorecard of the reproduction.
 
 resources/thesis-figures.csv lists the items. `_Catalogue._drawing` gives each kind of plot its
-function and the jobs that it draws from.
+function in present/, and the jobs that it draws from. Those are made in planning/thesis.py and
+planning/trimming.py, on the data sets of sources/named.py.
 """
 
-from collections.abc import Callable
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -19,7 +20,7 @@ from trimrank.study.planning.jobs import (
     merge_jobs,
     read_resource,
 )
-from trimrank.study.planning.printed import PRINTED, experiments_of, printed_scores, printed_wins
+from trimrank.study.planning.printed import PRINTED, experiments_of, printed_scores
 from trimrank.study.planning.settings import PARAMETERS
 from trimrank.study.planning.thesis import ThesisJobs, best_selector, selectors_of, thesis_sets
 from trimrank.study.present.names import SELECTORS
@@ -32,12 +33,7 @@ _JUDGED = ["5.1", "5.1.1", "5.4", "5.4.2", "5.5", "5.6", "5.7", "5.8", "5.9", "5
 _GRID_SETS = ("omib", "sushi_3", "movielens")
 _TIES = {"reverse_label": "reverse label order", "mean": "mean order"}
 _WORDS = {"voting": ("soft", "hard"), "comparator": ("trees", "perfect"), "selector": SELECTORS}
-_AXES = {
-    "bins": {"xlabel": "Bin of clearing times, s", "ylabel": "Distance of its centre from 0.18 s"},
-    "ratings": {"xlabel": "Label", "ylabel": "Stars"},
-}
 Row = dict[str, str]
-Drawing = tuple[Callable[..., Any], dict[str, Any]]  # a function and its arguments
 
 
 def items(section: dict[str, Any], context: Context) -> list[Item]:
@@ -60,11 +56,13 @@ class _Catalogue:
             name: {"title": jobs.title, "n_pairs": jobs.n_pairs, "where": jobs.slice()._asdict()}
             for name, jobs in sets.items()
         }
+        self.statistics = [jobs.statistics() for jobs in sets.values()]
         self.spearman_times = Job("measure", "spearman", self.omib.split)
 
     def item(self, row: Row) -> Item:
         kind, _, number = row["item"].partition("-")
-        function, arguments = self._drawing(row, number)
+        drawing = self._drawing(row, number)
+        function, arguments = drawing.func, drawing.keywords
         part = row["section"].split()[0]
         whole = f"chapter-{part[0]}" if part[0].isdigit() else f"appendix-{part[0]}"
         targets = (whole, f"section-{part}") if "." in part else (whole,)
@@ -74,11 +72,12 @@ class _Catalogue:
         caption = row["caption"].format(**self.titles, panel=first, swaps=f"{swaps:,}")
         caption = f"{caption} {HOW_TO_READ.get(function, '')}".strip()
         caption += _fewer_repeats(self._chosen(row)) if row["plot"].endswith("_to_reach") else ""
-        return section.item(kind, number, caption, function, **arguments)
+        return section.item(kind, number, function, caption=caption, **arguments)
 
-    def _drawing(self, row: Row, number: str) -> Drawing:
+    def _drawing(self, row: Row, number: str) -> partial:
+        """The row's function in study/present, with its arguments."""
         sets, plot, titles, about = self._chosen(row), row["plot"], self.titles, self.about
-        grid = [jobs.grid_scores() for jobs in sets] if plot.startswith("grid_") else []
+        grid, statistics = [j.grid_scores() for j in sets], [j.statistics() for j in sets]
         match plot:
             case "boxes" | "curves" | "scatter" | "boxes_on_folds":
                 return self._panel_plot(row)
@@ -86,55 +85,46 @@ class _Catalogue:
                 return self._complexity(sets, plot == "time_to_reach")
             case "beside_printed":
                 scores = self._printed_scores(number)
-                statistics = [jobs.statistics() for jobs in self.sets.values()]
-                ours = {"scores": scores} if scores else {"statistics": statistics}
-                return _call(
-                    tables.beside_printed, printed=PRINTED, **ours, place=number, sets=about
-                )
+                ours = {"scores": scores} if scores else {"statistics": self.statistics}
+                given: dict[str, Any] = {"printed": PRINTED, **ours}
+                return partial(tables.beside_printed, **given, place=number, sets=about)
             case "grid_values":
-                return _call(tables.grid_values, scores=grid, sets=self.about)
+                return partial(tables.grid_values, scores=grid, sets=about)
             case "grid_optima":
-                given = {"statistics": [jobs.statistics() for jobs in sets], "printed": PRINTED}
-                return _call(tables.grid_optima, scores=grid, **given, sets=self.about)
+                given = {"scores": grid, "statistics": statistics, "printed": PRINTED}
+                return partial(tables.grid_optima, **given, sets=about)
             case "grid_best":
-                return _call(figures.best_by_mode, scores=grid, titles=titles)
+                return partial(figures.best_by_mode, scores=grid, titles=titles)
             case "grid_wins":
-                return _call(
-                    figures.wins_of_soft, scores=grid, titles=titles, printed=printed_wins()
-                )
+                return partial(figures.wins_of_soft, scores=grid, titles=titles, printed=PRINTED)
             case "grid_effect":
-                limits = _choices(row["experiment"]).get("train_size", [None])
-                panels = [_limited(jobs, limit) for limit in limits for jobs in sets]
-                return _call(
-                    figures.parameter_effect, scores=grid, varied=row["varied"], panels=panels
-                )
+                varied, limits = row["varied"], _choices(row["experiment"]).get("train_size")
+                panels = [_limited(jobs, limit) for limit in limits or [None] for jobs in sets]
+                return partial(figures.parameter_effect, scores=grid, varied=varied, panels=panels)
             case "example":
-                example, rows = row["experiment"], Job("describe", "examples")
-                return _call(
-                    figures.ranking_example, statistics=rows, example=example, **_AXES[example]
-                )
+                rows, example = Job("describe", "examples"), row["experiment"]
+                labels = figures.EXAMPLES[example]
+                return partial(figures.ranking_example, statistics=rows, example=example, **labels)
             case "two_swaps":
                 (jobs,) = sets
                 scores = merge_jobs(jobs.scores(jobs.slice(selector=s)) for s in ("egs", "egs_two"))
-                where = jobs.slice()._asdict()
-                return _call(
-                    tables.two_swaps, scores=scores, timings=jobs.two_swap_costs(), where=where
-                )
+                timings, where = jobs.two_swap_costs(), jobs.slice()._asdict()
+                return partial(tables.two_swaps, scores=scores, timings=timings, where=where)
             case "spearman_times":
-                return _call(tables.spearman_times, timings=self.spearman_times, printed=PRINTED)
+                return partial(tables.spearman_times, timings=self.spearman_times, printed=PRINTED)
             case "speed_ups":
                 (jobs,) = sets
                 timings = jobs.job("measure", "speed-ups", jobs.split, jobs.votes())
-                return _call(tables.speed_ups, timings=timings)
+                return partial(tables.speed_ups, timings=timings)
             case "network":
                 scores = merge_jobs(jobs.network_and_rpc() for jobs in sets)
-                return _call(figures.network_against_rpc, scores=scores, titles=titles)
+                return partial(figures.network_against_rpc, scores=scores, titles=titles)
         raise ValueError(f"no kind of plot is called {plot}")
 
     def _chosen(self, row: Row) -> list[ThesisJobs]:
         return [self.sets[name] for name in row["data"].split()]
 
-    def _panel_plot(self, row: Row) -> Drawing:
+    def _panel_plot(self, row: Row) -> partial:
         """A panel for each data set, combination of the experiment's values, and varied column."""
         panels, scores = [], []
         for jobs in self._chosen(row):
@@ -149,21 +139,19 @@ class _Catalogue:
                 on_folds = row["plot"] == "boxes_on_folds"
                 scores.append([jobs.rgs_on_folds()] if on_folds else jobs.scores(where, varied))
         layout = {"n_columns": int(row["columns"])} if row["columns"] else {}
-        plots: dict[str, Callable[..., Any]] = {"curves": curves, "scatter": scatter}
-        return _call(
-            plots.get(row["plot"], boxes), scores=merge_jobs(scores), panels=panels, **layout
-        )
+        plot: Any = {"curves": curves, "scatter": scatter}.get(row["plot"], boxes)
+        return partial(plot, scores=merge_jobs(scores), panels=panels, **layout)
 
-    def _complexity(self, sets: list[ThesisJobs], of_time: bool) -> Drawing:
+    def _complexity(self, sets: list[ThesisJobs], of_time: bool) -> partial:
         panels = [self.about[jobs.name] | {"selectors": selectors_of(jobs.name)} for jobs in sets]
         for jobs, panel in zip(sets, panels, strict=True):
             if jobs.cut_repeats:
                 panel["title"] = f"{jobs.title}\n(EDA on fewer objects: {jobs.cut_repeats} repeats)"
         scores = merge_jobs(jobs.all_settings(s) for jobs in sets for s in selectors_of(jobs.name))
         if not of_time:
-            return _call(complexity.pairs_to_reach, scores=scores, panels=panels)
+            return partial(complexity.pairs_to_reach, scores=scores, panels=panels)
         timings = [jobs.costs() for jobs in sets]
-        return _call(complexity.time_to_reach, scores=scores, timings=timings, panels=panels)
+        return partial(complexity.time_to_reach, scores=scores, timings=timings, panels=panels)
 
     def _printed_scores(self, place: str) -> list[Job]:
         """The scores behind the printed cells of a table or section."""
@@ -201,7 +189,7 @@ class _Catalogue:
                 printed=PRINTED,
                 places=_JUDGED,
                 scores=merge_jobs(map(self._printed_scores, _JUDGED)),
-                statistics=[*(jobs.statistics() for jobs in sets), insecure],
+                statistics=[*self.statistics, insecure],
                 sample_statistics=[statistics for statistics, _ in redrawn],
                 sample_scores=[sample_scores for _, sample_scores in redrawn],
                 **shared,
@@ -220,10 +208,6 @@ class _Catalogue:
 def _fewer_repeats(sets: list[ThesisJobs]) -> str:
     note = " EDA on {0.title}'s smaller training sets has {0.cut_repeats} repeats."
     return "".join(note.format(jobs) for jobs in sets if jobs.cut_repeats)
-
-
-def _call(function: Callable[..., Any], /, **arguments: Any) -> Drawing:
-    return function, arguments
 
 
 def _choices(experiment: str) -> dict[str, list[Any]]:

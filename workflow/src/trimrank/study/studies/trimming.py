@@ -19,14 +19,8 @@ def items(section: dict[str, Any], context: Context) -> list[Item]:
         about = name, given.get("title", name), source, [given["train_size"]], given["n_pairs"]
         sets.append(TrimmingJobs(*about, repeats=context.repeats, n_trees=section["n_trees"]))
         shown += _compare(sets[-1], given["selectors"])
-    overview = _SECTION.table(
-        "data",
-        "The data sets, and the Spearman correlation of three constant orders on the test objects.",
-        tables.overview,
-        statistics=[jobs.statistics() for jobs in sets],
-        titles={jobs.name: jobs.title for jobs in sets},
-    )
-    return [overview, *shown]
+    statistics, titles = [jobs.statistics() for jobs in sets], {j.name: j.title for j in sets}
+    return [_SECTION.table("data", tables.overview, statistics=statistics, titles=titles), *shown]
 
 
 def _compare(jobs: TrimmingJobs, selectors: list[str]) -> list[Item]:
@@ -34,23 +28,13 @@ def _compare(jobs: TrimmingJobs, selectors: list[str]) -> list[Item]:
     scores, where = merge_jobs(map(jobs.scores, slices)), jobs.slice(tie_order="mean")._asdict()
     summary = {"title": jobs.title, "where": where, "varied": "selector", "selectors": selectors}
     panels = [{"title": SELECTORS[one.selector], "where": one._asdict()} for one in slices]
-    how = f"There are {jobs.n_trees} trees per pair, with soft votes and ties by the mean order."
-    means = (
-        f"{jobs.title}: mean test score of each selector by the number of comparators. "
-        f"The score is the Spearman correlation. {how}"
-    )
-    spread = (
-        f"{jobs.title}: test scores over the repeats. {how} {figures.HOW_TO_READ[figures.boxes]}"
-    )
+    trees = f"There are {jobs.n_trees} trees per pair, with soft votes and ties by the mean order."
+    words = {"name": jobs.name, "title": jobs.title, "trees": trees}
+    section = _SECTION._replace(words=words | {"boxes": figures.HOW_TO_READ[figures.boxes]})
     return [
-        _SECTION.figure(jobs.name, means, figures.curves, scores=scores, panels=[summary]),
-        _SECTION.table(
-            jobs.name,
-            f"{jobs.title}: the same means, as numbers. {how}",
-            tables.selector_means,
-            scores=scores,
-            where=where,
-            selectors=selectors,
+        section.figure("{name}", figures.curves, scores=scores, panels=[summary]),
+        section.table(
+            "{name}", tables.selector_means, scores=scores, where=where, selectors=selectors
         ),
-        _SECTION.figure(f"{jobs.name}-spread", spread, figures.boxes, scores=scores, panels=panels),
+        section.figure("{name}-spread", figures.boxes, scores=scores, panels=panels),
     ]

@@ -34,7 +34,7 @@ def opening(results: Results) -> Opening:
         f"{listed(map(str, methods))}. The measure, on rows that were held out from training, is "
         f"“{metric_name(metric)}”."
     )
-    files = results.items["table-O.5"]["inputs"]["data"]
+    files = results.items["table-O.5"].inputs["data"]
     data = [
         _describe(table, scores[scores["dataset"] == table.name]) for table in map(load_own, files)
     ]

@@ -1,5 +1,6 @@
 """The thesis's figures that are not about one selector's scores."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,11 @@ from trimrank.study.present.theme import (
 )
 from trimrank.study.present.thesis.grid import soft_wins
 from trimrank.study.statistics.inference import over_folds
+
+EXAMPLES = {
+    "bins": {"xlabel": "Bin of clearing times, s", "ylabel": "Distance of its centre from 0.18 s"},
+    "ratings": {"xlabel": "Label", "ylabel": "Stars"},
+}
 
 
 def ranking_example(statistics: pd.DataFrame, example: str, xlabel: str, ylabel: str) -> Figure:
@@ -39,15 +45,15 @@ def best_by_mode(scores: pd.DataFrame, titles: dict[str, str]) -> Figure:
     return _grouped_bars(best.rename(index=titles, columns=VOTES), SCORE)
 
 
-def wins_of_soft(scores: pd.DataFrame, titles: dict[str, str], printed: dict[str, float]) -> Figure:
+def wins_of_soft(scores: pd.DataFrame, titles: dict[str, str], printed: Path) -> Figure:
     """Figure 5.5."""
-    wins = soft_wins(scores)
+    wins, theirs = soft_wins(scores), pd.read_csv(printed).query("what == 'soft_wins'")
     wins = wins[[name for name in titles if name in wins]]
     figure, (axes,) = new_figure()
     bars = axes.bar([titles[name] for name in wins.index], wins, 0.6, color=colour(VOTES["soft"]))
     axes.bar_label(bars, fmt="%.0f%%", label_type="center", color="white")
     axes.axhline(50, color="#666666", linestyle=":", label="Half of the settings")
-    paper_marks(axes, [titles[name] for name in printed], list(printed.values()), PAPER)
+    paper_marks(axes, theirs["dataset"].map(titles), theirs["value"], PAPER)
     axes.set(ylabel="Settings at which soft votes win, %", ylim=(0, 100))
     shared_legend(figure)
     return figure

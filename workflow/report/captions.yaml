@@ -1,0 +1,86 @@
+# The first sentence of a caption is its heading on the page. The module in study/studies that is
+# named above a group fills in the words in braces. The thesis's are in resources/thesis-figures.csv.
+table-scorecard: The paper's printed numbers and claims beside ours, each with its verdict.{notes}
+
+# trimming
+table-data: The data sets, and the Spearman correlation of three constant orders on the test objects.
+figure-{name}: >-
+  {title}: mean test score of each selector by the number of comparators. The score is the Spearman
+  correlation. {trees}
+table-{name}: "{title}: the same means, as numbers. {trees}"
+figure-{name}-spread: "{title}: test scores over the repeats. {trees} {boxes}"
+
+# poster
+table-P.1: "The poster's Table 1: our rank loss beside the printed one. {about}"
+figure-P.1b: Our rank loss against the poster's. A point is a data set and condition. {about}
+table-{number}: Each method's rank loss on each data set. Lower is better. {about}
+table-{number}a: The methods' mean ranks, with Friedman's test. {about}
+figure-{number}a: Which methods can be told apart by their mean ranks? {about}
+table-{number}b: >-
+  SMP-Rank against each other method. Its mean lead is in rank loss, and p is that of Wilcoxon's test
+  with Holm's correction. {about}
+table-{number}c: Rank loss of the constant mean order, and of the linear models with intercepts. {about}
+
+# aggregation
+figure-AG.1: >-
+  How good an order each aggregator finds. There are {matrices:,} random matrices of each size. The
+  panels show the margins that an order agrees with, as a share of those of the best order and of all
+  margins. NearOpt is our reading of the poster's name, and local search is not in the poster.
+figure-AG.2: How long each aggregator takes. CPU time per random matrix, in a batch on one thread.
+table-AG.1: >-
+  The aggregators in numbers. They are shown at the largest size with a known optimum, and at the
+  largest of all. There are {matrices:,} random matrices of each size.
+table-AG.2: >-
+  The aggregators on the benchmark LOLIB. It is by Martí, Reinelt and Duarte. The gap is to the best
+  known value or, where none is listed, to the best found here.
+
+# beyond
+figure-N.1: >-
+  Test score by the number of comparators. Points are means over the splits that ran every method, and
+  bands span one standard error each way. Level lines have no such number.
+table-N.1: >-
+  Each method's score, and its lead over the prior. Scores are Spearman correlations. The first split is
+  the thesis's, for its data.
+table-N.2: TrimmedRanker with one part taken out. The change has a paired 95% interval.
+figure-N.2: >-
+  Test score against CPU time. Times are on one thread and the first split, and the small numbers count
+  comparators.
+table-N.3: Test score and CPU time, on one thread.
+table-N.4: >-
+  TrimmedRanker with as many comparators as labels. Scores are Spearman correlations, with KEBI read as
+  ranks.
+table-N.5: >-
+  ForestRanker beside published scores. They are Kendall's tau, with KEBI read as ranks; the printed one
+  is the best of six methods in Gkrinias (2023).
+table-N.6: ForestRanker beside the poster's method. Scores are rank losses, with KEBI read as orders.
+table-N.7: The mean lead of ForestRanker over the data sets, with its paired 95% interval.
+table-N.8: Do the thesis's proposals help? Each is compared with the first row of its experiment.
+figure-N.3: >-
+  Test scores as the training rows get noisier or lose labels. The test rows stay clean, and scores are
+  Spearman correlations. Bands span one standard error each way.
+table-N.9: >-
+  Test scores as the training rows get noisier or lose labels. The test rows stay clean, and scores are
+  Spearman correlations.
+
+# own
+table-O.1: The mean score of each method, best first. Scores are on held-out rows, in {protocol}.
+figure-O.1: "The score on each fold. {measure} in {protocol}: a dot is a fold, and the bar their mean."
+table-O.2: >-
+  Which leads are beyond the noise? {measure}: each method's lead over each worse one, on the same folds.
+  The 95% interval and the t-test allow for the folds' shared training rows (Nadeau and Bengio 2003); p
+  is adjusted by Holm's method within a data set.
+table-O.3: >-
+  The methods over all {n_sets} data sets. {measure}: Wilcoxon's signed-rank test with Holm's correction,
+  and Friedman's test that all methods rank alike (Demšar 2006). They take the data sets as independent.
+  {least_sets}
+figure-O.2: >-
+  The score by the number of comparators. {measure}, in {protocol}. Bands span one standard deviation of
+  the folds each way.
+table-O.4: The score by the number of comparators. {measure}, in {protocol}.
+table-O.5: The data sets, and how each was read.
+figure-O.3: >-
+  Which labels are preferred? Each label's mean place in the rankings that hold it: 0 is first and 1 is
+  last. At most the best 25.
+table-O.6: >-
+  Which labels are preferred? Each label's mean place in the rankings that hold it: 0 is first and 1 is
+  last. At most the best 100.
