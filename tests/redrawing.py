@@ -12,7 +12,7 @@ from PIL import Image
 
 from trimrank.study._layout import ROOT
 from trimrank.study.plan import Plan
-from trimrank.study.running.in_process import build, build_page
+from trimrank.study.running.in_process import build, run_script
 
 
 @cache
@@ -22,7 +22,7 @@ def _with_tables(study):
     config = yaml.safe_load((ROOT / f"config/{study}.yaml").read_text("utf-8"))
     with chdir(ROOT):
         plan = Plan(config | {"scores": "published"}, folder=folder)
-        build(plan, [item for item in plan.shown if item.kind == "table"])
+        build(plan, [item for item in plan.shown if item.rule == "table"])
     return plan
 
 
@@ -39,9 +39,9 @@ def published_page(study):
     Image.new("RGB", (200, 60), "white").save(picture, dpi=(20, 20))
     Path(plan.folder, "figures").mkdir()
     for item in plan.shown:
-        if item.kind == "figure":
+        if item.rule == "figure":
             for file in plan.files([item]):
                 shutil.copy(picture, file)
     with chdir(ROOT):
-        build_page(plan)
+        run_script("page", plan, [str(page)], plan=plan)
     return page

@@ -49,8 +49,6 @@ def test_deleting_labels_keeps_the_order_of_the_rest():
     seen = ~np.isnan(left)
     assert seen.sum() / (2000 * 20) == pytest.approx(0.4**2, abs=0.01)
     np.testing.assert_array_equal(left[seen], whole[seen])
-    as_pairs = delete(Preferences.from_rankings(Y), Condition(0.6), 0)
-    np.testing.assert_array_equal(as_pairs.to_matrices(), left)
 
 
 def test_a_deleted_preference_goes_in_both_directions():

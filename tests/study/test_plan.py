@@ -10,11 +10,20 @@ import pytest
 import yaml
 
 from trimrank._core.errors import InputError
+from trimrank.datasets import MANY_LABEL_SETS, TIED_SETS
+from trimrank.datasets._kebi import KEBI_SETS
 from trimrank.study._layout import ROOT
 from trimrank.study.evaluate.estimators import find_class
 from trimrank.study.plan import Invocation, Plan
 from trimrank.study.planning.code import code_files, code_of, named_code
-from trimrank.study.planning.jobs import OUTPUTS, Context, Section, read_resource, script_of
+from trimrank.study.planning.jobs import (
+    OUTPUTS,
+    Context,
+    Section,
+    raw_data,
+    read_resource,
+    script_of,
+)
 from trimrank.study.planning.thesis import thesis_sets
 from trimrank.study.present.trimming.figures import boxes
 from trimrank.study.running.rule import logged
@@ -38,7 +47,7 @@ def test_every_rule_writes_where_the_plan_expects_and_has_its_script():
     text = "".join(file.read_text() for file in (ROOT / "workflow/rules").glob("*.smk"))
     rules = {re.match(r"(?:\w+ as )?(\w*)", body)[1]: body for body in text.split("rule ")}
     for rule, (pattern, *_) in OUTPUTS.items():
-        wildcard = "{" + pattern.partition("/")[0] + "}"
+        wildcard = f"{{{rule}_job}}"
         assert f'"<results>/{pattern.format(wildcard)}"' in rules[rule]
         script = script_of(rule)
         assert script.is_file() and f'"../scripts/{script.name}"' in rules[script.stem]
@@ -75,6 +84,7 @@ def test_no_job_depends_on_words_for_readers(name):
     jobs = Plan(config).jobs
     code = {str(file) for job in jobs.values() for file in code_of(job)}
     assert not [file for file in code if "/present/" in file or "/studies/" in file]
+    assert not [file for file in code if file.endswith("planning/jobs.py")]  # it reads the captions
     retitled = yaml.safe_dump(config, sort_keys=False).replace("title: ", "title: New ")
     assert Plan(yaml.safe_load(retitled.replace("New '", "'New "))).jobs == jobs
 
@@ -104,6 +114,19 @@ def test_a_mistake_in_the_catalogue_names_its_line(monkeypatch, cell, named):
     monkeypatch.setattr(thesis, "read_resource", lambda name: [row | cell])
     with pytest.raises(InputError, match=rf"thesis-figures.csv, line 2 \(figure-B.44\).*{named}"):
         Plan(THESIS)
+
+
+@pytest.mark.parametrize("source", ["SAT12-HNAD", "movielens100k", "plr-irsi", "Iris"])
+def test_a_misspelt_source_is_named_before_anything_is_fetched(source):
+    methods = {"mean": {"class": "trimrank.MeanOrderRanker"}}
+    with pytest.raises(InputError, match=f'No data set is called "{source}"'):
+        Plan({"study": "own", "own": {"datasets": {"d": {"source": source}}, "methods": methods}})
+
+
+def test_every_named_set_has_its_raw_files():
+    names = [*KEBI_SETS, *MANY_LABEL_SETS, *(f"plr-{name}" for name in TIED_SETS)]
+    fetched = {job.name for name in [*names, "sushi", "movielens"] for job in raw_data(name)}
+    assert fetched == {row["source"] for row in read_resource("raw-data.csv")}
 
 
 def test_planning_loads_no_ranker():

@@ -21,7 +21,7 @@ PLAN = Plan({"study": "thesis", "repeats": 100, "thesis": {}})
 
 
 def numbers(kind):
-    return [item.number for item in PLAN.shown if item.kind == kind]
+    return [item.number for item in PLAN.shown if item.rule == kind]
 
 
 def test_the_catalogue_has_every_number():
@@ -38,7 +38,7 @@ def test_no_two_figures_show_the_same_data_unless_the_thesis_repeats_them():
             {k: v for k, v in p.items() if k != "title"} for p in item.settings.get("panels", [])
         ]
         data = sorted(job.path for job in item.needs if isinstance(job, Job))
-        if item.kind == "figure":
+        if item.rule == "figure":
             shown[
                 json.dumps([item.function.__name__, data, {**item.settings, "panels": panels}])
             ].append(item.number)

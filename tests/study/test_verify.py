@@ -45,7 +45,7 @@ def test_a_private_class_may_move_but_not_change():
 
 
 def test_only_rankers_on_another_processor_get_leeway():
-    votes, forest = Job("score_sets", "votes"), Job("evaluate", "forest")
+    votes, forest = Job("score", "votes"), Job("evaluate", "forest")
     assert tolerance_of(votes, False) == tolerance_of(forest, True) == 1e-9
     nudged = PUBLISHED.assign(score=PUBLISHED["score"] + 0.001)
     assert difference(nudged, PUBLISHED, True, tolerance_of(forest, True))
@@ -55,7 +55,7 @@ def test_only_rankers_on_another_processor_get_leeway():
 def test_a_sample_tries_each_selector_within_its_budget_and_follows_its_seed():
     def job(number, selector):
         pairs = Job("select", str(number), Search("d", selector, [3], 100, 0, train_sizes=[5, 10]))
-        return Job("score_sets", str(number), needs=[pairs])
+        return Job("score", str(number), needs=[pairs])
 
     jobs = [job(number, name) for number, name in enumerate(["rgs"] * 30 + ["eda", "pr"])]
     seconds = {job.needs[0].path: 100 for job in jobs}

@@ -10,7 +10,7 @@ from pathlib import Path
 import yaml
 
 from trimrank.study.plan import Invocation, Plan
-from trimrank.study.running.in_process import build, build_page
+from trimrank.study.running.in_process import build, run_script
 
 
 def build_study(config_file):
@@ -18,7 +18,7 @@ def build_study(config_file):
     build(plan, [*plan.needed(plan.shown), *plan.checks])
     with ProcessPoolExecutor(2) as pool:
         list(pool.map(build, [plan] * 2, [plan.shown[::2], plan.shown[1::2]]))
-    build_page(plan)
+    run_script("page", plan, [f"{plan.folder}/report.html"], plan=plan)
     print(f"Built {len(plan.shown)} tables and figures in {plan.folder}")
 
 

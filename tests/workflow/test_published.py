@@ -1,14 +1,16 @@
 import hashlib
 import json
+import runpy
 import shutil
 import subprocess
 import tarfile
+from types import SimpleNamespace
 
 import pytest
 
 from checkout import CONFIG, copy_of, snakemake
 from trimrank.study.planning.code import checksum
-from trimrank.study.published.archive import archive
+from trimrank.study.planning.jobs import script_of
 from trimrank.study.published.manifest import MANIFEST, PUBLISHED, check_files, run_of
 from trimrank.study.store import read_frame, write_frame
 
@@ -114,5 +116,5 @@ def test_an_archive_holds_what_is_tracked_and_makes_itself_again(folder, monkeyp
     assert {"Snakefile", f"{PUBLISHED}/tiny/{SCORES}"} <= sums.keys() and "tiny.yaml" not in sums
     assert all(hashlib.sha256((top / n).read_bytes()).hexdigest() == sums[n] for n in sums)
     monkeypatch.chdir(top)
-    archive()
+    runpy.run_path(str(script_of("archive")), {"snakemake": SimpleNamespace(log=None)})
     assert (top / "results" / made.name).read_bytes() == made.read_bytes()

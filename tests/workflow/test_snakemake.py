@@ -54,4 +54,4 @@ def test_only_what_is_affected_runs_again(built, tmp_path):
     edit("study/present/names.py")
     assert pending(built).keys() == {"figure", "table", "page", "study"}
     edit("trees/_pair_forests.py")
-    assert {"train", "score_sets"} <= pending(built).keys() - {"convert", "select"}
+    assert {"train", "score"} <= pending(built).keys() - {"convert", "select"}

@@ -8,7 +8,7 @@ from trimrank._core.errors import InputError
 from trimrank.study._layout import RESOURCES, TEMPLATES
 from trimrank.study.plan import Invocation, Plan
 from trimrank.study.planning.code import code_files, record_contents
-from trimrank.study.planning.jobs import ALL_CORES
+from trimrank.study.planning.jobs import ALL_CORES, OUTPUTS
 
 # Snakemake puts this path into shell commands unquoted, which fails if it holds a space.
 if Path(sys.executable).exists():
@@ -21,15 +21,25 @@ shell.prefix(f"set -euo pipefail; {ONE_THREAD}; ")
 try:
     FILES = workflow.overwrite_configfiles or []
     PLAN = Plan(config, Invocation(FILES, workflow.config_settings.config))
-    ITEMS = [*PLAN.items.values(), *PLAN.checks]
-    CHECKSUMS = record_contents([*PLAN.jobs.values(), *ITEMS], PLAN.folder)
+    ALL_STEPS = [*PLAN.jobs.values(), *PLAN.items.values(), *PLAN.checks]
+    CHECKSUMS = record_contents(ALL_STEPS, PLAN.folder)
 except (InputError, OSError) as error:
     print(f"trimrank: {error}", file=sys.stderr)
     sys.exit(1)
 
-# An output's one wildcard is named after its folder: {scores} stands for scores/<name>.parquet.
-STEPS = {(job.folder, job.name): job for job in PLAN.jobs.values()}
-STEPS |= {(f"{i.kind}s", i.name): i for i in ITEMS}
+# An output's one wildcard is named after its rule, and matches only what the plan gives that rule.
+STEPS = {f"{rule}_job": {} for rule in OUTPUTS}
+for step in ALL_STEPS:
+    STEPS[f"{step.rule}_job"][step.name] = step
+
+MEMORY_AND_RUNTIME = {
+    "mem_mb": lambda wildcards: planned(wildcards).memory_mb,
+    "runtime": lambda wildcards: planned(wildcards).minutes,
+}
+
+
+wildcard_constraints:
+    **{key: "|".join(map(re.escape, names)) or "(?!)" for key, names in STEPS.items()},
 
 
 pathvars:
@@ -39,13 +49,8 @@ pathvars:
 
 def planned(wildcards):
     """The job or item of the plan whose file is asked for."""
-    return STEPS[next(iter(wildcards.items()))]
-
-
-def planned_for(rule):
-    """The names that `rule` writes, among the rules that share its folder."""
-    names = [job.name for job in PLAN.jobs.values() if job.rule == rule]
-    return "|".join(map(re.escape, names)) or "(?!)"
+    ((key, name),) = wildcards.items()
+    return STEPS[key][name]
 
 
 def needed(pattern):

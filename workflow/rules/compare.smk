@@ -5,15 +5,12 @@ rule evaluate:
         data=needed("data/*.npz"),
         checksums=checksums,
     output:
-        "<results>/scores/{scores}.parquet",
+        "<results>/scores/{evaluate_job}.parquet",
     log:
-        "<logs>/evaluate/{scores}.log",
-    wildcard_constraints:
-        scores=planned_for("evaluate"),
+        "<logs>/evaluate/{evaluate_job}.log",
     threads: lambda wildcards: planned(wildcards).threads
     resources:
-        mem_mb=lambda wildcards: planned(wildcards).memory_mb,
-        runtime=lambda wildcards: planned(wildcards).minutes,
+        **MEMORY_AND_RUNTIME,
     params:
         experiment=experiment,
     script:
@@ -22,11 +19,9 @@ rule evaluate:
 
 use rule evaluate as time_rankers with:
     output:
-        "<results>/timings/{timings}.parquet",
+        "<results>/timings/{time_rankers_job}.parquet",
     log:
-        "<logs>/time_rankers/{timings}.log",
-    wildcard_constraints:
-        timings=planned_for("time_rankers"),
+        "<logs>/time_rankers/{time_rankers_job}.log",
 
 
 rule aggregate:
@@ -35,14 +30,11 @@ rule aggregate:
         files=given_files,
         checksums=checksums,
     output:
-        "<results>/scores/{scores}.parquet",
+        "<results>/scores/{aggregate_job}.parquet",
     log:
-        "<logs>/aggregate/{scores}.log",
-    wildcard_constraints:
-        scores=planned_for("aggregate"),
+        "<logs>/aggregate/{aggregate_job}.log",
     resources:
-        mem_mb=2000,
-        runtime=30,
+        **MEMORY_AND_RUNTIME,
     params:
         experiment=experiment,
     script:
@@ -51,11 +43,9 @@ rule aggregate:
 
 use rule aggregate as time_aggregators with:
     output:
-        "<results>/timings/{timings}.parquet",
+        "<results>/timings/{time_aggregators_job}.parquet",
     log:
-        "<logs>/time_aggregators/{timings}.log",
-    wildcard_constraints:
-        timings=planned_for("time_aggregators"),
+        "<logs>/time_aggregators/{time_aggregators_job}.log",
 
 
 rule benchmark:
@@ -64,11 +54,9 @@ rule benchmark:
         data=needed("data/*.npz"),
         checksums=checksums,
     output:
-        "<results>/timings/{timings}.parquet",
+        "<results>/timings/{benchmark_job}.parquet",
     log:
-        "<logs>/benchmark/{timings}.log",
-    wildcard_constraints:
-        timings=planned_for("benchmark"),
+        "<logs>/benchmark/{benchmark_job}.log",
     threads: ALL_CORES
     resources:
         mem_mb=4000,

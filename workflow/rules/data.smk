@@ -3,9 +3,9 @@ rule fetch:
     input:
         checksums=checksums,
     output:
-        "<results>/raw/{raw}.json",
+        "<results>/raw/{fetch_job}.json",
     log:
-        "<logs>/fetch/{raw}.log",
+        "<logs>/fetch/{fetch_job}.log",
     priority: 1
     localrule: True
     params:
@@ -20,14 +20,11 @@ rule convert:
         raw=needed("raw/*.json"),
         checksums=checksums,
     output:
-        "<results>/data/{data}.npz",
+        "<results>/data/{convert_job}.npz",
     log:
-        "<logs>/convert/{data}.log",
-    wildcard_constraints:
-        data=planned_for("convert"),
+        "<logs>/convert/{convert_job}.log",
     resources:
-        mem_mb=2000,
-        runtime=30,
+        **MEMORY_AND_RUNTIME,
     params:
         experiment=experiment,
     script:
@@ -40,14 +37,11 @@ rule read_table:
         raw=needed("raw/*.json"),
         checksums=checksums,
     output:
-        "<results>/data/{data}.npz",
+        "<results>/data/{read_table_job}.npz",
     log:
-        "<logs>/read_table/{data}.log",
-    wildcard_constraints:
-        data=planned_for("read_table"),
+        "<logs>/read_table/{read_table_job}.log",
     resources:
-        mem_mb=lambda wildcards: planned(wildcards).memory_mb,
-        runtime=lambda wildcards: planned(wildcards).minutes,
+        **MEMORY_AND_RUNTIME,
     params:
         experiment=experiment,
         # Not inputs: Snakemake refuses those whose date lies in the future, or whose name has braces.
@@ -62,12 +56,11 @@ rule describe:
         data=needed("data/*.npz"),
         checksums=checksums,
     output:
-        "<results>/statistics/{statistics}.parquet",
+        "<results>/statistics/{describe_job}.parquet",
     log:
-        "<logs>/describe/{statistics}.log",
+        "<logs>/describe/{describe_job}.log",
     resources:
-        mem_mb=2000,
-        runtime=30,
+        **MEMORY_AND_RUNTIME,
     params:
         experiment=experiment,
     script:

@@ -7,9 +7,9 @@ rule check:
         printed=given_files,
         checksums=checksums,
     output:
-        "<results>/checks/{checks}.parquet",
+        "<results>/checks/{check_job}.parquet",
     log:
-        "<logs>/check/{checks}.log",
+        "<logs>/check/{check_job}.log",
     localrule: True
     params:
         item=item,
@@ -18,7 +18,7 @@ rule check:
 
 
 rule table:
-    """The tables of study/studies and resources/thesis-figures.csv."""
+    """A table of resources/thesis-figures.csv or study/studies, by its function in study/present."""
     input:
         statistics=needed("statistics/*.parquet"),
         scores=needed("scores/*.parquet"),
@@ -29,10 +29,10 @@ rule table:
         printed=given_files,
         checksums=checksums,
     output:
-        in_report("<results>/tables/{tables}.csv"),
-        multiext("<results>/tables/{tables}", ".md", ".tex", ".html"),
+        in_report("<results>/tables/{table_job}.csv"),
+        multiext("<results>/tables/{table_job}", ".md", ".tex", ".html"),
     log:
-        "<logs>/table/{tables}.log",
+        "<logs>/table/{table_job}.log",
     localrule: True
     params:
         item=item,
@@ -42,7 +42,7 @@ rule table:
 
 
 rule figure:
-    """Their figures."""
+    """A figure, likewise."""
     input:
         statistics=needed("statistics/*.parquet"),
         scores=needed("scores/*.parquet"),
@@ -51,10 +51,10 @@ rule figure:
         printed=given_files,
         checksums=checksums,
     output:
-        in_report("<results>/figures/{figures}.png"),
-        "<results>/figures/{figures}.pdf",
+        in_report("<results>/figures/{figure_job}.png"),
+        "<results>/figures/{figure_job}.pdf",
     log:
-        "<logs>/figure/{figures}.log",
+        "<logs>/figure/{figure_job}.log",
     localrule: True
     params:
         item=item,

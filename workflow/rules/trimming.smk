@@ -4,12 +4,11 @@ rule select:
         data=needed("data/*.npz"),
         checksums=checksums,
     output:
-        "<results>/pairs/{pairs}.npz",
+        "<results>/pairs/{select_job}.npz",
     log:
-        "<logs>/select/{pairs}.log",
+        "<logs>/select/{select_job}.log",
     resources:
-        mem_mb=3000,
-        runtime=90,
+        **MEMORY_AND_RUNTIME,
     params:
         experiment=experiment,
     script:
@@ -22,60 +21,35 @@ rule train:
         data=needed("data/*.npz"),
         checksums=checksums,
     output:
-        "<results>/votes/{votes}.npz",
+        "<results>/votes/{train_job}.npz",
     log:
-        "<logs>/train/{votes}.log",
+        "<logs>/train/{train_job}.log",
     threads: lambda wildcards: planned(wildcards).threads
     resources:
-        mem_mb=3000,
-        runtime=90,
+        **MEMORY_AND_RUNTIME,
     params:
         experiment=experiment,
     script:
         "../scripts/train.py"
 
 
-rule score_sets:
-    """Look up each set's votes, sum them, and score the order."""
+rule score:
+    """Look up votes, sum them, and score the order: of each set of `pairs`, or else of all pairs."""
     input:
         data=needed("data/*.npz"),
         pairs=needed("pairs/*.npz"),
         votes=needed("votes/*.npz"),
         checksums=checksums,
     output:
-        "<results>/scores/{scores}.parquet",
+        "<results>/scores/{score_job}.parquet",
     log:
-        "<logs>/score_sets/{scores}.log",
-    wildcard_constraints:
-        scores=planned_for("score_sets"),
+        "<logs>/score/{score_job}.log",
     resources:
-        mem_mb=3000,
-        runtime=90,
+        **MEMORY_AND_RUNTIME,
     params:
         experiment=experiment,
     script:
-        "../scripts/score_sets.py"
-
-
-rule score_grid:
-    """Full RPC under every setting of the trees."""
-    input:
-        data=needed("data/*.npz"),
-        votes=needed("votes/*.npz"),
-        checksums=checksums,
-    output:
-        "<results>/scores/{scores}.parquet",
-    log:
-        "<logs>/score_grid/{scores}.log",
-    wildcard_constraints:
-        scores=planned_for("score_grid"),
-    resources:
-        mem_mb=3000,
-        runtime=90,
-    params:
-        experiment=experiment,
-    script:
-        "../scripts/score_grid.py"
+        "../scripts/score.py"
 
 
 rule resample:
@@ -84,15 +58,12 @@ rule resample:
         data=needed("data/*.npz"),
         checksums=checksums,
     output:
-        "<results>/scores/{scores}.parquet",
+        "<results>/scores/{resample_job}.parquet",
     log:
-        "<logs>/resample/{scores}.log",
-    wildcard_constraints:
-        scores=planned_for("resample"),
+        "<logs>/resample/{resample_job}.log",
     threads: lambda wildcards: planned(wildcards).threads
     resources:
-        mem_mb=3000,
-        runtime=90,
+        **MEMORY_AND_RUNTIME,
     params:
         experiment=experiment,
     script:
@@ -106,14 +77,11 @@ rule measure:
         votes=needed("votes/*.npz"),
         checksums=checksums,
     output:
-        "<results>/timings/{timings}.parquet",
+        "<results>/timings/{measure_job}.parquet",
     log:
-        "<logs>/measure/{timings}.log",
-    wildcard_constraints:
-        timings=planned_for("measure"),
+        "<logs>/measure/{measure_job}.log",
     resources:
-        mem_mb=3000,
-        runtime=90,
+        **MEMORY_AND_RUNTIME,
     params:
         experiment=experiment,
     script:

@@ -7,11 +7,7 @@ from trimrank.study.store import write_frame
 
 with logged(snakemake):
     split, data = snakemake.params.experiment, [*map(load_dataset, snakemake.input.data)]
-    rows = (
-        describe(data[0], split)
-        if split
-        else insecure_share(data[0])
-        if data
-        else worked_examples()
-    )
-    write_frame(snakemake.output[0], rows)
+    if split:
+        write_frame(snakemake.output[0], describe(data[0], split))
+    else:
+        write_frame(snakemake.output[0], insecure_share(data[0]) if data else worked_examples())

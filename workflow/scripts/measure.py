@@ -5,7 +5,7 @@ from trimrank.study.running.rule import logged
 from trimrank.study.sources.stored import load_dataset
 from trimrank.study.store import write_frame
 from trimrank.study.votes.costs import measure_costs
-from trimrank.study.votes.pair_votes import load_votes
+from trimrank.study.votes.files import load_votes
 from trimrank.study.votes.speed_ups import measure_spearman, measure_speed_ups
 
 with logged(snakemake):

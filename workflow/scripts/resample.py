@@ -1,9 +1,57 @@
-"""Select, train and test again on each fold or redrawn sample."""
+"""Experiments that repeat all stages on other objects: redrawn samples, and cross-validation."""
 
+import pandas as pd
+from tqdm import tqdm
+
+from trimrank.datasets._dataset import Dataset
+from trimrank.study.planning.experiments import Forests, Resampling
 from trimrank.study.running.rule import logged
+from trimrank.study.sources.describe import samples
+from trimrank.study.sources.folds import thesis_folds
 from trimrank.study.sources.stored import load_dataset
 from trimrank.study.store import write_frame
-from trimrank.study.votes.resample import resample
+from trimrank.study.votes.score import priorities, score_sets
+from trimrank.study.votes.scorer import VoteScorer
+from trimrank.study.votes.search import select_sets
+from trimrank.study.votes.train import train_pairs
+from trimrank.trees._tally import SOFT
+
+
+def resample(dataset: Dataset, experiment: Resampling, n_jobs: int) -> pd.DataFrame:
+    """The scores on each fold, or on each sample."""
+    name, test_from, seed, n_samples = experiment.split
+    unit, parts = "fold", thesis_folds(dataset, experiment.folds, seed)
+    if n_samples:
+        drawn = samples(dataset, n_samples)
+        unit, parts = "sample", ((k, one[:test_from], one[test_from:]) for k, one in drawn)
+    run = _searches if experiment.searches else _full_rpc
+    return pd.concat(
+        run(f"{name} {unit} {k}", training, test, experiment, n_jobs).assign(**{unit: k})
+        for k, training, test in tqdm(parts, f"{unit}s")
+    ).assign(dataset=name)
+
+
+def _searches(
+    name: str, training: Dataset, test: Dataset, experiment: Resampling, n_jobs: int
+) -> pd.DataFrame:
+    """Samples also get perfect models; folds go without the object id (section 5.5.5.1)."""
+    n_trees, on_samples, scorer = experiment.n_trees, not experiment.folds, VoteScorer(test.Y)
+    forests = Forests(experiment.split.seed, [n_trees], [(2, n_trees)], with_id=on_samples)
+    votes = train_pairs(training, test, forests, n_jobs)
+    votes += [scorer.perfect_votes(training.Y)] if on_samples else []
+    searches = (search._replace(dataset=name) for search in experiment.searches)
+    selections = [found for search in searches for found in select_sets(training.Y, search)]
+    return score_sets(scorer, training.Y, votes, selections, ["reverse_label", "mean"])
+
+
+def _full_rpc(
+    name: str, training: Dataset, test: Dataset, experiment: Resampling, n_jobs: int
+) -> pd.DataFrame:
+    seed, n_trees = experiment.split.seed, experiment.n_trees
+    (votes,) = train_pairs(training, test, Forests(seed, [n_trees]), n_jobs)
+    score = VoteScorer(test.Y).score(votes.totals[SOFT], priorities(training.Y, "mean"))
+    return pd.DataFrame([{"method": "Full RPC", "n_trees": n_trees, "score": score, "seed": seed}])
+
 
 with logged(snakemake):
     dataset, experiment = load_dataset(*snakemake.input.data), snakemake.params.experiment

@@ -2,8 +2,8 @@
 
 from trimrank.study.running.rule import logged
 from trimrank.study.sources.stored import load_dataset
+from trimrank.study.votes.files import save_selections
 from trimrank.study.votes.search import select_sets
-from trimrank.study.votes.selections import save_selections
 
 with logged(snakemake):
     Y, search = load_dataset(*snakemake.input.data).Y, snakemake.params.experiment

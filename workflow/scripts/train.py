@@ -4,7 +4,7 @@ from itertools import chain
 
 from trimrank.study.running.rule import logged
 from trimrank.study.sources.stored import load_dataset
-from trimrank.study.votes.pair_votes import save_votes
+from trimrank.study.votes.files import save_votes
 from trimrank.study.votes.train import train_pairs
 
 with logged(snakemake):

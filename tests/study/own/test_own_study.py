@@ -19,7 +19,7 @@ from trimrank.study.plan import Plan
 from trimrank.study.planning.config import _schema
 from trimrank.study.planning.experiments import OwnTable
 from trimrank.study.present.own.significance import paired_tests
-from trimrank.study.running.in_process import build, build_page
+from trimrank.study.running.in_process import build, run_script
 from trimrank.study.sources.own_table import read_table
 from trimrank.study.sources.stored import load_own, save_own
 
@@ -79,7 +79,8 @@ def test_a_whole_study_keeps_names_as_text():
     datasets = {name: {"file": "my data.csv"} for name in ("<script>", "寿司")}
     curve = {"pairs": [2, 99], "methods": {"_mine": {"class": "own_method.Oracle"}}}
     study = plan(datasets=datasets, curve=curve)
-    build_page(study)
+    build(study, study.shown)
+    run_script("page", study, ["results/s/report.html"], plan=study)
 
     def table(number):
         return pd.read_csv(f"results/s/tables/table-O.{number}.csv", keep_default_na=False)
@@ -98,6 +99,13 @@ def test_a_whole_study_keeps_names_as_text():
 
 def test_shards_do_not_change_the_scores():
     pd.testing.assert_frame_equal(scores(plan()), scores(plan("sharded", shards=2)))
+
+
+def test_more_shards_than_given_folds_change_nothing():
+    rows = [f"{k % 2},{k % 7},{'a > b > c' if k % 3 else 'c > a > b'}\n" for k in range(30)]
+    Path("given.csv").write_text("part,x,order\n" + "".join(rows))
+    given = {"datasets": {"d": {"file": "given.csv", "folds": "part"}}, "methods": {"m": MEAN}}
+    pd.testing.assert_frame_equal(scores(plan(**given)), scores(plan("sharded", shards=3, **given)))
 
 
 def test_additions_leave_the_old_jobs_as_they_were():

@@ -30,10 +30,10 @@ from trimrank.cli._scoring import (
     read_known,
 )
 from trimrank.io import RankingData, TableRanker
+from trimrank.io._groups import linked_groups, row_keys
 from trimrank.io._write import write_table
 from trimrank.metrics._named import named_metric
 from trimrank.rankings._convert import as_rankings, scores_to_ranks
-from trimrank.study.sources.groups import linked_groups, row_keys
 
 EXAMPLES = (
     "drinks.model held-out.csv",

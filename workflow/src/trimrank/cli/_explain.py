@@ -19,10 +19,10 @@ from trimrank.cli._scoring import (
     nothing_to_score,
     read_known,
 )
+from trimrank.io._groups import linked_groups, row_keys
 from trimrank.io._limits import counted
 from trimrank.io._write import write_table
 from trimrank.metrics._named import named_metric
-from trimrank.study.sources.groups import linked_groups, row_keys
 
 EXAMPLES = (
     "drinks.model held-out.csv --plot importance.png",

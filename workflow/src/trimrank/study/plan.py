@@ -75,8 +75,8 @@ class Plan:
         context = Context(config["seed"], config["repeats"], raw_folder(config)[0], stored)
         parts = {name: PARTS[name](config[name], context) for name in PARTS if name in config}
         planned = [item._replace(part=name) for name, items in parts.items() for item in items]
-        self.checks = [item for item in planned if item.kind == "check"]
-        self.shown = [item for item in planned if item.kind != "check"]
+        self.checks = [item for item in planned if item.rule == "check"]
+        self.shown = [item for item in planned if item.rule != "check"]
         self.notice = " ".join(dict.fromkeys(item.notice for item in self.shown if item.notice))
         if self.checks:
             notes = "".join(check.caption for check in self.checks)

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from trimrank.datasets._dataset import Dataset
-from trimrank.rankings._convert import as_rankings
 from trimrank.rankings._preferences import Preferences
 from trimrank.rankings._rankings import Rankings
 from trimrank.rankings._records import row_pointers
@@ -17,14 +16,17 @@ def delete(Y: Rankings | Preferences, condition: Condition, seed: int) -> Rankin
     """`Y` under `condition`. Rankings that lose single pairs become `Preferences`."""
     rng = np.random.default_rng(seed)
     if condition.missing_labels:
-        Y = _delete_labels(Y, condition.missing_labels, rng)
+        assert isinstance(Y, Rankings), "Only rankings can lose labels."
+        Y = _keep(Y, rng.random(len(Y.labels)) >= condition.missing_labels)
     if condition.missing_preferences:
         Y = Y if isinstance(Y, Preferences) else Preferences.from_rankings(Y)
         low, high = np.minimum(Y.winners, Y.losers), np.maximum(Y.winners, Y.losers)
         # Both directions of a pair go together.
         codes = (Y.objects * Y.n_labels + low) * Y.n_labels + high
         distinct, pair = np.unique(codes, return_inverse=True)
-        Y = _keep_records(Y, (rng.random(len(distinct)) >= condition.missing_preferences)[pair])
+        kept = (rng.random(len(distinct)) >= condition.missing_preferences)[pair]
+        columns = Y.winners[kept], Y.losers[kept], Y.weights[kept]
+        Y = Preferences(row_pointers(Y.objects[kept], len(Y)), *columns, Y.n_labels, Y.names)
     return Y
 
 
@@ -32,7 +34,7 @@ def spoil(data: Dataset, kind: str, level: Any, seed: int) -> Dataset:
     """Apply one change of a `Trial`; the same seed gives every method the same rows."""
     X, Y, random = data.X, data.Y, np.random.default_rng(seed)
     if kind == "missing labels":
-        Y = as_rankings(delete(Y, Condition(level), seed))
+        Y = _keep(Y, random.random(len(Y.labels)) >= level)
     elif kind == "feature noise":
         X = X + level * X.std(axis=0) * random.standard_normal(X.shape)
     elif kind == "shuffled labels":
@@ -41,8 +43,7 @@ def spoil(data: Dataset, kind: str, level: Any, seed: int) -> Dataset:
         ranks[hit] = ranks[hit[np.lexsort((random.random(len(hit)), Y.objects[hit]))]]
         Y = Rankings(Y.indptr, Y.labels, ranks, Y.n_labels)
     elif kind == "top":
-        kept = Y.ranks <= level
-        Y = Rankings.from_records(Y.objects[kept], Y.labels[kept], Y.ranks[kept], *Y.shape)
+        Y = _keep(Y, Y.ranks <= level)
     elif kind == "unranked last":
         Y = unranked_last(Y, level)
     else:
@@ -50,21 +51,5 @@ def spoil(data: Dataset, kind: str, level: Any, seed: int) -> Dataset:
     return Dataset(X, Y, data.feature_names)
 
 
-def _delete_labels(
-    Y: Rankings | Preferences, share: float, rng: np.random.Generator
-) -> Rankings | Preferences:
-    mentioned = as_rankings(Y)
-    kept = rng.random(len(mentioned.labels)) >= share
-    objects, labels = mentioned.objects[kept], mentioned.labels[kept]
-    if isinstance(Y, Rankings):
-        return Rankings.from_records(objects, labels, Y.ranks[kept], *Y.shape, Y.names)
-    winner_stays, loser_stays = (
-        np.isin(Y.objects * Y.n_labels + side, objects * Y.n_labels + labels)
-        for side in (Y.winners, Y.losers)
-    )
-    return _keep_records(Y, winner_stays & loser_stays)
-
-
-def _keep_records(Y: Preferences, kept: np.ndarray) -> Preferences:
-    columns = Y.winners[kept], Y.losers[kept], Y.weights[kept]
-    return Preferences(row_pointers(Y.objects[kept], len(Y)), *columns, Y.n_labels, Y.names)
+def _keep(Y: Rankings, kept: np.ndarray) -> Rankings:
+    return Rankings.from_records(Y.objects[kept], Y.labels[kept], Y.ranks[kept], *Y.shape, Y.names)

@@ -1,8 +1,8 @@
 """The one loop that fits, scores and times rankers. The protocols beside it say on which rows."""
 
 import warnings
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,7 +16,7 @@ from trimrank.rankings._rankings import Rankings
 from trimrank.study.evaluate.clock import timed
 from trimrank.study.evaluate.estimators import build
 from trimrank.study.planning.experiments import Estimator
-from trimrank.study.planning.user_files import class_paths
+from trimrank.study.planning.settings import class_paths
 
 _WARM_UP_ROWS = 100
 
@@ -38,8 +38,18 @@ def evaluate(fits: Iterable[Fit], n_jobs: int = 1, with_times: bool = False) -> 
     """A row per fit. Times are CPU seconds, after a small run that pays for compilation."""
     rows = []
     for fit in tqdm(fits, "fits", mininterval=10):
-        with _named_errors(fit):
+        place = 'Method "{method}" on {dataset}'.format(**fit.row)
+        place += f" ({fit.row['condition']})" if "condition" in fit.row else ""
+        try:
             rows.append(fit.row | _run(fit, n_jobs, with_times))
+        except InputError as error:
+            raise InputError(f"{place}: {error}") from error
+        except Exception as error:
+            # Any error of a class that is not ours is the user's to mend.
+            if not all(path.startswith("trimrank.") for path in class_paths(fit.estimator)):
+                raise InputError(f"{place}: {error!r}. Its traceback is in the log.") from error
+            error.add_note(place)
+            raise
     return pd.DataFrame(rows)
 
 
@@ -74,19 +84,3 @@ def _as_taken_by(ranker: Any, fit: Fit) -> tuple[np.ndarray, Any, dict[str, Any]
         Y = Y.to_rankings()
     is_foreign = not type(ranker).__module__.startswith("trimrank.")
     return X, Y.to_ranks() if isinstance(Y, Rankings) and is_foreign else Y, weighted
-
-
-@contextmanager
-def _named_errors(fit: Fit) -> Iterator[None]:
-    """Say which method failed. Any error of a class that is not ours is the user's to mend."""
-    place = 'Method "{method}" on {dataset}'.format(**fit.row)
-    place += f" ({fit.row['condition']})" if "condition" in fit.row else ""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from error
-    except Exception as error:
-        if not all(path.startswith("trimrank.") for path in class_paths(fit.estimator)):
-            raise InputError(f"{place}: {error!r}. Its traceback is in the log.") from error
-        error.add_note(place)
-        raise

@@ -16,7 +16,7 @@ from trimrank.study.planning.experiments import (
     Trial,
 )
 from trimrank.study.planning.jobs import Context, Job, merge_jobs, raw_data
-from trimrank.study.planning.settings import Condition
+from trimrank.study.planning.settings import Condition, spec
 
 TRIMMED, FOREST, PRIOR = "TrimmedRanker", "ForestRanker", "Prior"
 MEAN, FULL, TRUTH, SMP = "Mean order", "Full RPC", "Generating model", "SMP-Rank"
@@ -30,11 +30,6 @@ _SEMI_SYNTHETIC = (
     "authorship bodyfat glass housing iris stock vehicle vowel wine wisconsin",
 )
 _REAL = "sushi cold diau dtt heat spo"
-
-
-def spec(name: str, **params: Any) -> Estimator:
-    """An estimator or selector of the library."""
-    return {"class": f"trimrank.{name}", "params": params}
 
 
 def rpc(trees: int, selector: str | None = None, n_pairs: int = 0, **params: Any) -> Estimator:
@@ -60,7 +55,6 @@ def kebi_jobs(
         for group in map(str.split, groups):
             if names := [name for name in group if name in (datasets or group)]:
                 sets = [NamedData(name, {"reading": reading}) for name in names]
-
                 folded = protocol._replace(sets=sets, conditions=[*map(Condition, missing)])
                 name, raw = f"beyond-kebi-{reading}-{group[0]}", merge_jobs(map(raw_data, names))
                 jobs[reading].append(Job("evaluate", name, folded, raw))

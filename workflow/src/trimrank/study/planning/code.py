@@ -3,7 +3,7 @@
 import ast
 import hashlib
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -18,7 +18,7 @@ _UNWATCHED = ("trimrank.study.planning.experiments", "trimrank.study.running")
 
 def code_of(step: Job | Item) -> list[Path]:
     """A step's script and the library's files that it runs: editing one of them reruns it."""
-    script = script_of(step.kind if isinstance(step, Item) else step.rule)
+    script = script_of(step.rule)
     named = [step.function.__module__] if isinstance(step, Item) else named_code(step)
     return [script, *code_files(frozenset([*(name for _, name in imports_of(script)), *named]))]
 
@@ -68,7 +68,7 @@ def record_contents(steps: Iterable[Job | Item], folder: str) -> dict[str, str]:
     records = {}
     for step in steps:
         code, given = code_of(step), (source for source in step.needs if isinstance(source, Path))
-        records[step.path] = record(code[0].stem, (*code, *given))
+        records[step.path] = record(step.rule, (*code, *given))
     return records
 
 
@@ -96,14 +96,11 @@ def _home(dotted: str) -> Path | None:
 
 
 @cache
-def imports_of(file: Path) -> tuple[tuple[str, str], ...]:
+def imports_of(file: Path) -> list[tuple[str, str]]:
     """(local name, dotted name) of everything that `file` imports."""
-    return tuple(_walk_imports(ast.parse(file.read_bytes())))
-
-
-def _walk_imports(tree: ast.AST) -> Iterator[tuple[str, str]]:
-    for node in ast.walk(tree):
+    imports = []
+    for node in ast.walk(ast.parse(file.read_bytes())):
         if isinstance(node, ast.Import | ast.ImportFrom):
             prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-            for alias in node.names:
-                yield alias.asname or alias.name, prefix + alias.name
+            imports += [(alias.asname or alias.name, prefix + alias.name) for alias in node.names]
+    return imports

@@ -2,7 +2,7 @@
 
 import copy
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import Any
 import yaml
 from jsonschema import Draft202012Validator, ValidationError
 from jsonschema.exceptions import best_match
+from jsonschema.validators import extend
 
 from trimrank._core.errors import InputError
 from trimrank.study._layout import SCHEMAS
@@ -21,16 +22,18 @@ PARTS = sorted({file.name.partition(".")[0] for file in SCHEMAS.glob("*.schema.y
 
 def check_config(given: Mapping[str, Any], source: str = "config") -> dict[str, Any]:
     """The config with its defaults, or an InputError that names `source` and the key."""
-    schema = copy.deepcopy(_schema("config"))
-    schema["properties"] |= {part: {} for part in PARTS}
-    config = _checked(given, schema, source, [])
-    parts = [part for part in PARTS if part in config]
-    if not parts:
-        raise InputError(
-            f"{source} asks for nothing. Add one of these sections: {', '.join(PARTS)}."
-        )
-    for part in parts:
-        config[part] = _checked(config[part] or {}, _schema(part), source, [part])
+    config = copy.deepcopy({k: (v or {}) if k in PARTS else v for k, v in given.items()})
+    schema = _schema("config")
+    schema = schema | {"properties": schema["properties"] | {p: _schema(p) for p in PARTS}}
+    validator = extend(Draft202012Validator, {"properties": _properties_with_defaults})(schema)
+    errors = list(validator.iter_errors(config))
+    # A misspelt key also causes "is required", which would hide the real cause.
+    if error := best_match([e for e in errors if e.validator == "additionalProperties"] or errors):
+        where = ".".join(map(str, error.absolute_path))
+        raise InputError(f"{source}{f', {where}' if where else ''}: {_explain(error)}")
+    if not config.keys() & PARTS:
+        sections = ", ".join(PARTS)
+        raise InputError(f"{source} asks for nothing. Add one of these sections: {sections}.")
     return config
 
 
@@ -49,17 +52,16 @@ def raw_folder(config: Mapping[str, Any]) -> tuple[Path, bool]:
 
 @cache
 def _schema(name: str) -> dict[str, Any]:
-    return yaml.safe_load((SCHEMAS / f"{name}.schema.yaml").read_text(encoding="utf-8"))
+    schema = yaml.safe_load((SCHEMAS / f"{name}.schema.yaml").read_bytes())
+    del schema["$schema"]  # it would bring back the plain validator, which fills in no defaults
+    return schema | {"$id": f"urn:{name}"}  # as a part of another, its references stay within it
 
 
-def _checked(given: Any, schema: dict[str, Any], source: str, place: list[str]) -> Any:
-    errors = list(Draft202012Validator(schema).iter_errors(given))
-    # A misspelt key also causes "is required", which would hide the real cause.
-    error = best_match([e for e in errors if e.validator == "additionalProperties"] or errors)
-    if error is not None:
-        where = ".".join(map(str, [*place, *error.absolute_path]))
-        raise InputError(f"{source}{f', {where}' if where else ''}: {_explain(error)}")
-    return _with_defaults(copy.deepcopy(given), schema, schema)
+def _properties_with_defaults(validator: Any, keys: Any, value: Any, schema: Any) -> Iterator[Any]:
+    for key, rule in keys.items():
+        if isinstance(value, dict) and "default" in rule:
+            value.setdefault(key, copy.deepcopy(rule["default"]))
+    return Draft202012Validator.VALIDATORS["properties"](validator, keys, value, schema)
 
 
 def _explain(error: ValidationError) -> str:
@@ -70,24 +72,3 @@ def _explain(error: ValidationError) -> str:
     close = get_close_matches(str(key), known, n=1)
     advice = f'Did you mean "{close[0]}"?' if close else f"The keys are: {', '.join(known)}."
     return f'"{key}" is not a known key. {advice}'
-
-
-def _with_defaults(value: Any, schema: Any, root: dict[str, Any]) -> Any:
-    if not isinstance(schema, dict):
-        return value
-    if "$ref" in schema:
-        value = _with_defaults(value, root["$defs"][schema["$ref"].rpartition("/")[2]], root)
-    if isinstance(value, list):
-        return [_with_defaults(entry, schema.get("items"), root) for entry in value]
-    if not isinstance(value, dict):
-        return value
-    properties, others = schema.get("properties", {}), schema.get("additionalProperties")
-    defaults = {
-        key: copy.deepcopy(rule["default"])
-        for key, rule in properties.items()
-        if isinstance(rule, dict) and "default" in rule and key not in value
-    }
-    return {
-        key: _with_defaults(entry, properties.get(key, others), root)
-        for key, entry in (value | defaults).items()
-    }

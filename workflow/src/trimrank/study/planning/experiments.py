@@ -92,7 +92,7 @@ class Training(NamedTuple):
 
 class Scoring(NamedTuple):
     split: Split
-    tie_orders: Sequence[str]
+    tie_orders: Sequence[str] = ()
 
 
 class Resampling(NamedTuple):

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
+from trimrank._core.errors import InputError
 from trimrank.study._layout import RESOURCES, SCRIPTS, TEMPLATES
 from trimrank.study.store import read_frames
 
@@ -22,14 +23,14 @@ OUTPUTS: dict[str, Sequence[str]] = {
     "describe": ["statistics/{}.parquet"],
     "select": ["pairs/{}.npz"],
     "train": ["votes/{}.npz"],
-    **dict.fromkeys(["score_sets", "score_grid", "resample"], ("scores/{}.parquet",)),
-    **dict.fromkeys(["evaluate", "aggregate"], ("scores/{}.parquet",)),
+    **dict.fromkeys(["score", "resample", "evaluate", "aggregate"], ("scores/{}.parquet",)),
     **dict.fromkeys(["measure", "benchmark", *_TIMED], ("timings/{}.parquet",)),
     "check": ["checks/{}.parquet"],
     "table": ["tables/{}.csv", "tables/{}.md", "tables/{}.tex", "tables/{}.html"],
     "figure": ["figures/{}.png", "figures/{}.pdf"],
 }
 
+_DOWNLOADS = {"movielens": "ml-100k", **dict.fromkeys(["sushi", "sushi_0", "sushi_3"], "sushi3")}
 ALL_CORES = 16  # Snakemake lowers this to --cores; a cluster is asked for all 16
 
 
@@ -63,7 +64,7 @@ class Job:
 class Item(NamedTuple):
     """A table, a figure, or a check (rows of the scorecard): `function(**inputs, **settings)`."""
 
-    kind: str
+    rule: str  # "table", "figure" or "check"
     number: str
     caption: str
     function: Callable[..., Any]
@@ -81,18 +82,18 @@ class Item(NamedTuple):
     @property
     def name(self) -> str:
         """Its file name and target, such as "figure-B.17"."""
-        is_numbered = self.kind != "check" and self.number != "scorecard"
-        return f"{self.kind}-{self.number}" if is_numbered else self.number
+        is_numbered = self.rule != "check" and self.number != "scorecard"
+        return f"{self.rule}-{self.number}" if is_numbered else self.number
 
     @property
     def title(self) -> str:
         """Such as "Figure B.17"."""
-        return "Scorecard" if self.number == "scorecard" else f"{self.kind.title()} {self.number}"
+        return "Scorecard" if self.number == "scorecard" else f"{self.rule.title()} {self.number}"
 
     @property
     def paths(self) -> list[str]:
         """Its files, relative to the study's folder."""
-        return [pattern.format(self.name) for pattern in OUTPUTS[self.kind]]
+        return [pattern.format(self.name) for pattern in OUTPUTS[self.rule]]
 
     @property
     def path(self) -> str:
@@ -164,11 +165,13 @@ def raw_data(source: str) -> list[Job]:
     """The job that fetches a named set's files; none for a generated or bundled one."""
     if source in ("omib", "sparse", "tribes") or source.startswith("sklearn-"):
         return []
-    prefixes = {"movielens": "ml-100k", "sushi": "sushi3", "plr-": "plr"}
-    name = next((raw for prefix, raw in prefixes.items() if source.startswith(prefix)), source)
-    files = {row["source"] for row in read_resource("raw-data.csv")}
-    name = name if name in files else "kebi"
-    return [Job("fetch", name, [r for r in read_resource("raw-data.csv") if r["source"] == name])]
+    rows = read_resource("raw-data.csv")
+    table = source.replace("plr-", "plr/") if source.startswith("plr-") else f"kebi/{source}"
+    collection = (row["source"] for row in rows if row["file"] == f"{table}.csv")
+    name = next(collection, _DOWNLOADS.get(source, source))
+    if not (files := [row for row in rows if row["source"] == name]):
+        raise InputError(f'No data set is called "{source}". docs/data.md has their names.')
+    return [Job("fetch", name, files)]
 
 
 @cache

@@ -3,7 +3,7 @@
 from typing import Any
 
 from trimrank.study.planning.experiments import Method
-from trimrank.study.planning.settings import Condition
+from trimrank.study.planning.settings import Condition, spec
 
 BUNDLED = "sklearn-"
 SMP = "SMP-Rank"
@@ -17,11 +17,10 @@ def methods(svm_rows: int) -> list[Method]:
 
     def method(name: str, ranker: str, **params: Any) -> Method:
         conditions = CONDITIONS if name in ("PW", SMP) else CONDITIONS[:-1]
-        return Method(name, {"class": f"trimrank.{ranker}", "params": params}, conditions)
+        return Method(name, spec(ranker, **params), conditions)
 
     # Without a seed of its own, each pair's SVM gets one from the ranker, and so its own sample.
-    params = {"max_rows": svm_rows, "random_state": None}
-    svm = {"class": "trimrank.study.evaluate.svm.CappedSVM", "params": params}
+    svm = spec("study.evaluate.svm.CappedSVM", max_rows=svm_rows, random_state=None)
     return [
         method("1-NN", "NearestNeighborRanker"),
         method("IB-PL", "PlackettLuceNeighborsRanker"),

@@ -1,6 +1,7 @@
 """Settings whose code decides scores, so that editing this file computes them again."""
 
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
 
 MAX_FEATURES = ("one", "sqrt", "all")
 PARAMETERS = ("train_size", "max_features", "min_split", "n_trees")
@@ -9,6 +10,22 @@ PARAMETERS = ("train_size", "max_features", "min_split", "n_trees")
 def tries_of(max_features: str, n_features: int) -> int:
     """K as a count, for one of `MAX_FEATURES`."""
     return round(n_features ** {"one": 0, "sqrt": 0.5, "all": 1}[max_features])
+
+
+def spec(name: str, **params: Any) -> dict[str, Any]:
+    """An estimator or selector of the library."""
+    return {"class": f"trimrank.{name}", "params": params}
+
+
+def class_paths(value: Any) -> Iterator[str]:
+    """Every "class" in a method, nested ones too."""
+    if isinstance(value, Mapping):
+        if "class" in value:
+            yield str(value["class"])
+        value = list(value.values())
+    if isinstance(value, list):
+        for entry in value:
+            yield from class_paths(entry)
 
 
 class Condition(NamedTuple):

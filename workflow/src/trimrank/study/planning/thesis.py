@@ -43,10 +43,9 @@ class ThesisJobs(TrimmingJobs):
         slices = [self.slice(selector=name) for name in ("pr", "eda", "rgs", "support")]
         slices.append(self.slice(min_support=0))
         searches = [self.search(where, self.sample_repeats) for where in slices]
-        return (
-            Job("describe", samples.name, split, [samples]),
-            Job("resample", samples.name, Resampling(split, self.n_trees, searches), [samples]),
-        )
+        resampling = Resampling(split, self.n_trees, searches)
+        scores = replace(self.job("resample", "samples", resampling), needs=[samples])
+        return Job("describe", samples.name, split, [samples]), scores
 
     def rgs_on_folds(self) -> Job:
         resampling = Resampling(self.split, self.n_trees, [self.search(self.slice())], self.folds)

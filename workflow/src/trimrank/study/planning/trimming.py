@@ -90,7 +90,7 @@ class TrimmingJobs:
     def grid_scores(self) -> Job:
         """Full RPC at every point of the grid."""
         votes = [self._grid_votes(k, smaller) for k in MAX_FEATURES for smaller in (False, True)]
-        return self.job("score_grid", "grid", self.split, *votes)
+        return self.job("score", "grid", Scoring(self.split), *votes)
 
     def votes(self, with_id: bool = True) -> Job:
         """Every pair's votes under the standard trees."""
@@ -133,4 +133,4 @@ class TrimmingJobs:
         pairs = [self.job("select", name + "-smaller" * smaller + k, s) for k, s in shards.items()]
         tie_orders = ["reverse_label", *["mean"] * (label in ("standard", "no-id", "perfect"))]
         scoring = Scoring(self.split, tie_orders)
-        return self.job("score_sets", f"{name}-{label}", scoring, *pairs, *votes)
+        return self.job("score", f"{name}-{label}", scoring, *pairs, *votes)

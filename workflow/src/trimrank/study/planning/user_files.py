@@ -9,6 +9,7 @@ from typing import Any
 from trimrank._core.errors import InputError
 from trimrank.study._layout import ROOT
 from trimrank.study.planning.code import imports_of
+from trimrank.study.planning.settings import class_paths
 
 _EXAMPLE = ("config", "example")
 
@@ -37,17 +38,6 @@ def class_files(spec: Mapping[str, Any]) -> tuple[list[str], list[Path]]:
         if folder is not None and folder.name not in ("site-packages", "dist-packages"):
             _follow(folder, parts, files)
     return sorted(set(folders)), sorted(files)
-
-
-def class_paths(value: Any) -> Iterator[str]:
-    """Every "class" in a method, nested ones too."""
-    if isinstance(value, Mapping):
-        if "class" in value:
-            yield str(value["class"])
-        value = list(value.values())
-    if isinstance(value, list):
-        for entry in value:
-            yield from class_paths(entry)
 
 
 def _modules(folder: Path, parts: tuple[str, ...]) -> Iterator[Path]:

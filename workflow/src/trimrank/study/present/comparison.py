@@ -6,18 +6,16 @@ rows, so read the p-values as optimistic. `fold_interval` allows for the sharing
 
 import textwrap
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from trimrank.study.present.names import BY_CONDITION, METRIC_NAMES
 from trimrank.study.present.sheet import for_readers, p_value
+from trimrank.study.present.theme import colour, new_figure
 from trimrank.study.statistics import inference
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 Methods = Sequence[str] | None
 
@@ -81,10 +79,8 @@ def post_hoc_table(
 
 def critical_difference_figure(
     scores: pd.DataFrame, metric: str, methods: Methods = None
-) -> "Figure":
+) -> Figure:
     """A diagram per condition: methods at their mean ranks, joined where they do not differ."""
-    from trimrank.study.present.theme import new_figure
-
     tables = {name: _results(part, metric) for name, part in by_condition(scores, methods)}
     most = max(table.shape[1] for table in tables.values())
     figure, panels = new_figure(len(tables), n_columns=1, size=(7.5, 1.05 + 0.22 * most))
@@ -106,9 +102,7 @@ def _results(scores: pd.DataFrame, metric: str) -> pd.DataFrame:
     return inference.results_table(scores, metric)
 
 
-def _draw_diagram(axes: "Axes", results: pd.DataFrame) -> None:
-    from trimrank.study.present.theme import colour
-
+def _draw_diagram(axes: Axes, results: pd.DataFrame) -> None:
     ranks = inference.mean_ranks(results).sort_values(kind="stable")
     gap, n = inference.critical_difference(results), len(ranks)
     groups = inference.cliques(ranks, gap)

@@ -1,13 +1,12 @@
 """Explaining each abbreviation and metric where the page first uses it."""
 
-import csv
 import re
 from collections.abc import Collection
 from typing import NamedTuple
 
 from markupsafe import Markup, escape
 
-from trimrank.study._layout import RESOURCES
+from trimrank.study.planning.jobs import read_resource
 
 
 class Term(NamedTuple):
@@ -25,12 +24,8 @@ class Glossary:
     """
 
     def __init__(self, parts: Collection[str]) -> None:
-        with (RESOURCES / "glossary.csv").open(encoding="utf-8") as table:
-            rows = [
-                row
-                for row in csv.DictReader(table)
-                if not row["parts"] or set(row["parts"].split()) & set(parts)
-            ]
+        rows = read_resource("glossary.csv")
+        rows = [row for row in rows if not row["parts"] or set(row["parts"].split()) & set(parts)]
         self._terms = [
             Term(row["term"], row["meaning"], f"term-{at}") for at, row in enumerate(rows)
         ]

@@ -93,7 +93,7 @@ def write_report(
 
 def _entry(item: Item, folder: Path, differing: dict[str, str]) -> dict[str, Any]:
     """All that the page shows of an item."""
-    kind, name = item.kind, item.name
+    kind, name = item.rule, item.name
     stem, (heading, caption) = f"{kind}s/{name}", heading_and_rest(item.caption)
     is_numbered = re.fullmatch(r"\w+-\w{1,2}\.\d+\w?", name)
     entry: dict[str, Any] = {

@@ -1,6 +1,5 @@
 """The rows that `check` jobs return, and the scorecard that lists them."""
 
-import csv
 import math
 import re
 import zlib
@@ -8,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from trimrank.study._layout import RESOURCES
+from trimrank.study.planning.jobs import read_resource
 from trimrank.study.present.sentences import listed
 from trimrank.study.present.sheet import for_readers
 
@@ -78,8 +77,7 @@ def scorecard(checks: pd.DataFrame) -> pd.DataFrame:
 
 def reasons(checks: pd.DataFrame) -> pd.Series:
     """For each cell that differs, the first row of resources/differences.csv that covers it."""
-    with (RESOURCES / "differences.csv").open(encoding="utf-8") as table:
-        known = list(csv.DictReader(table))
+    known = read_resource("differences.csv")
 
     def reason(cell: dict[str, Any]) -> str | None:
         if cell["verdict"] != "differs":

@@ -18,17 +18,10 @@ from matplotlib.ticker import LogFormatter, LogLocator, NullFormatter, StrMethod
 from trimrank._core.files import atomic_path
 
 # Okabe and Ito's colour-blind-safe palette, then colours from Tol's muted one.
-PALETTE: tuple[str, ...] = (
-    "#0072B2",
-    "#E69F00",
-    "#009E73",
-    "#D55E00",
-    "#CC79A7",
-    "#56B4E9",
-    "#332288",
-    "#999933",
+PALETTE = (
+    *("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9"),
+    *("#332288", "#999933", "#882255", "#8C510A", "#AA4499", "#666666"),
 )
-PALETTE += ("#882255", "#8C510A", "#AA4499", "#666666")
 MARKERS = "osD^vP*X<>ph"
 _COLOURS = {
     **{"PR": "#56B4E9", "EDA": "#E69F00", "EGS": "#CC79A7", "RGS": "#0072B2"},

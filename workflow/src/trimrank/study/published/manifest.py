@@ -14,11 +14,6 @@ MANIFEST = PUBLISHED / "manifest.json"
 FORMAT_VERSION = 1
 
 
-def published_folder() -> Path:
-    """The results published here, or else those that came with trimrank."""
-    return PUBLISHED if MANIFEST.is_file() else ROOT / PUBLISHED
-
-
 def read_studies(folder: Path = PUBLISHED) -> dict[str, dict[str, Any]]:
     """The record of each study that is published in `folder`, by name."""
     file = folder / MANIFEST.name

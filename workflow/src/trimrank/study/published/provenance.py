@@ -6,6 +6,7 @@ import platform
 import re
 import subprocess
 from collections import Counter
+from collections.abc import Sequence
 from importlib.metadata import requires, version
 from pathlib import Path
 from typing import Any
@@ -20,7 +21,7 @@ from trimrank.study._layout import ROOT
 from trimrank.study.plan import Plan
 from trimrank.study.planning.code import checksum
 from trimrank.study.planning.config import raw_folder
-from trimrank.study.planning.jobs import Item
+from trimrank.study.planning.jobs import Item, Job
 
 _DONE = re.compile(r"Done in ([\d.]+) s \(([\d.]+) CPU s\)\.\s*$")
 _PAUSE_SECONDS = 60  # a longer gap between jobs parts two runs
@@ -52,7 +53,7 @@ def commit() -> str | None:
 def packages() -> dict[str, str]:
     """The versions of Python and of what the library depends on."""
     lines = [line for line in requires("trimrank") or [] if "extra ==" not in line]
-    names = ["trimrank", "llvmlite", *(re.split(r"[^\w-]", line)[0] for line in lines)]
+    names = ["trimrank", *(re.split(r"[^\w-]", line)[0] for line in lines)]
     return {"python": platform.python_version(), **{name: version(name) for name in sorted(names)}}
 
 
@@ -91,21 +92,19 @@ def input_checksums(plan: Plan) -> dict[str, str]:
     return dict(sorted(found.items()))
 
 
-def times(plan: Plan, items: list[Item]) -> dict[str, Any]:
-    """Seconds by the clock and of CPU, from the logs of the jobs that made the present results."""
-    logs = {job.path: (job.rule, job.name) for job in plan.needed(plan.shown)}
-    logs |= {item.name: (item.kind, item.name) for item in items}
+def times(plan: Plan, steps: Sequence[Job | Item]) -> dict[str, Any]:
+    """Seconds by the clock and of CPU, from the logs of `steps`."""
     spans, by_job, by_rule = [], {}, Counter[str]()
-    for key, (rule, name) in logs.items():
-        log = Path(plan.folder, "logs", rule, f"{name}.log")
+    for step in steps:
+        log = Path(plan.folder, "logs", step.rule, f"{step.name}.log")
         done = _DONE.search(log.read_text(encoding="utf-8") if log.exists() else "")
         if done is None:
             raise InputError(
-                f"{log} does not say how long its job took. Run it again: --forcerun {rule}."
+                f"{log} does not say how long its job took. Run it again: --forcerun {step.rule}."
             )
         spans.append((log.stat().st_mtime - float(done[1]), log.stat().st_mtime))
-        by_job[key] = float(done[2])
-        by_rule[rule] += round(10 * by_job[key])
+        by_job[step.path] = float(done[2])
+        by_rule[step.rule] += round(10 * float(done[2]))
     return {
         "wall_seconds": round(covered(spans)),
         "cpu_seconds": round(sum(by_job.values())),

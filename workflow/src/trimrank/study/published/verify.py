@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 
 from trimrank._core.errors import InputError
+from trimrank.study._layout import ROOT
 from trimrank.study.plan import Plan
 from trimrank.study.planning.jobs import Job, upstream
-from trimrank.study.published.manifest import check_files, published_folder, read_studies, run_of
+from trimrank.study.published.manifest import MANIFEST, PUBLISHED, check_files, read_studies, run_of
 from trimrank.study.published.provenance import arithmetic
 from trimrank.study.published.sample import sample_jobs
 from trimrank.study.running.in_process import build
@@ -24,7 +25,8 @@ RANKERS_ELSEWHERE = 0.01
 
 def verify(plan: Plan, n_jobs: int) -> None:
     """Check the config's study if it is published, and otherwise all that are."""
-    config, folder, here, faults = plan.config, published_folder(), arithmetic(), []
+    config, here, faults = plan.config, arithmetic(), []
+    folder = PUBLISHED if MANIFEST.is_file() else ROOT / PUBLISHED  # as it came with trimrank
     print(f"{len(check_files(folder)) - 1} files match their checksums.", flush=True)
     studies, whole = read_studies(folder), config["verify"] == "all"
     for name in [config["study"]] if config["study"] in studies else studies:

@@ -1,7 +1,6 @@
 """Running the rules' scripts in this process, for work that is smaller than starting Python."""
 
 import runpy
-from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from types import SimpleNamespace
@@ -19,25 +18,19 @@ def build(plan: Plan, steps: Sequence[Job | Item], n_jobs: int = 1) -> None:
             continue
         build(plan, [source for source in step.needs if not isinstance(source, Path)], n_jobs)
         if isinstance(step, Item):
-            _run(step.kind, plan, plan.files([step]), item=plan.located(step))
+            run_script(step.rule, plan, plan.files([step]), item=plan.located(step))
             continue
-        inputs = defaultdict[str, list[str]](list)  # the rules name an input after its folder
-        for source in step.needs:
-            inputs["files" if isinstance(source, Path) else source.folder] += plan.files([source])
-        read = {key: inputs[key] for key in ("files", "data", "pairs", "votes")}
+        read: dict[str, list[str]] = {"files": [], "raw": [], "data": [], "pairs": [], "votes": []}
+        for source in step.needs:  # the rules name an input after its folder
+            read["files" if isinstance(source, Path) else source.folder] += plan.files([source])
         params = {"experiment": step.experiment, "files": read["files"]}
-        _run(step.rule, plan, plan.files([step]), read, n_jobs, **params)
+        run_script(step.rule, plan, plan.files([step]), read, n_jobs, **params)
 
 
-def build_page(plan: Plan) -> None:
-    """Make the whole study, with its report.html."""
-    build(plan, plan.shown)
-    _run("page", plan, [f"{plan.folder}/report.html"], plan=plan)
-
-
-def _run(
+def run_script(
     rule: str, plan: Plan, output: list[str], read: Any = (), threads: int = 1, /, **params: Any
 ) -> None:
+    """Run a rule's script on the inputs `read`, with no log."""
     snakemake = SimpleNamespace(output=output, threads=threads, config=plan.config, log=None)
     snakemake.input, snakemake.params = SimpleNamespace(**dict(read)), SimpleNamespace(**params)
     runpy.run_path(str(script_of(rule)), {"snakemake": snakemake})

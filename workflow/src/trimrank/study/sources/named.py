@@ -14,6 +14,7 @@ from trimrank.datasets._movielens import load_movielens
 from trimrank.datasets._omib import make_omib
 from trimrank.datasets._sparse import make_sparse, true_utilities
 from trimrank.datasets._sushi import load_sushi, sample_sushi
+from trimrank.datasets._tribes import make_tribes
 from trimrank.rankers._feature_scale import FeatureScale
 from trimrank.rankings._rankings import Rankings
 from trimrank.study.planning.experiments import NamedData
@@ -27,7 +28,7 @@ def load(data: NamedData, raw: Path, draw: int = 0) -> Dataset:
     if source == "sparse":
         return make_sparse(random_state=seed, **options)
     if source == "tribes":
-        return _make_tribes(seed, **options)[0]
+        return make_tribes(seed, **options)[0]
     if source in ("sushi_0", "sushi_3"):
         return sample_sushi(load_sushi(raw), source, random_state=seed, **options)
     if source == "movielens":
@@ -57,31 +58,9 @@ def load_samples(data: NamedData, raw: Path) -> Dataset:
 def generating_utilities(data: NamedData, draw: int, drawn: Dataset) -> np.ndarray:
     """The best scores given the features, for a draw of "sparse" or "tribes"."""
     if data.source == "tribes":
-        return _make_tribes(_seed(data, draw), **data.options)[1]
+        return make_tribes(_seed(data, draw), **data.options)[1]
     return true_utilities(drawn.X, drawn.Y.n_labels, _seed(data, draw))
 
 
 def _seed(data: NamedData, draw: int) -> int:
     return derive_seed(data.seed, "data", data.source, draw)
-
-
-def _make_tribes(
-    seed: int, n_objects: int = 5000, n_labels: int = 300, n_ranked: int = 15
-) -> tuple[Dataset, np.ndarray]:
-    """Sparse rankings of another form than `make_sparse`, and the best scores given the features.
-
-    An object belongs to the nearest of 10 random centres in 4 of its 8 features. Each tribe has
-    skewed utilities of its own, every label is equally likely to be ranked, and objects have a
-    taste that no feature reveals.
-    """
-    random = np.random.default_rng(seed)
-    X = random.standard_normal((n_objects, 8))
-    tribe = ((X[:, None, :4] - random.standard_normal((10, 4))) ** 2).sum(axis=2).argmin(axis=1)
-    by_tribe = random.standard_normal(n_labels) / 2 + random.exponential(size=(10, n_labels))
-    utilities = by_tribe[tribe]
-    tastes = random.standard_normal((n_objects, 2)) @ random.standard_normal((2, n_labels)) / 4
-    felt = utilities + tastes + random.standard_normal(utilities.shape) / 3
-    labels = random.random(utilities.shape).argsort(axis=1)[:, :n_ranked].ravel()
-    objects = np.repeat(np.arange(n_objects), n_ranked)
-    Y = Rankings.from_records(objects, labels, -felt[objects, labels], n_objects, n_labels)
-    return Dataset(X, Y, tuple(f"x{number}" for number in range(1, 9))), utilities

@@ -8,9 +8,9 @@ import pandas as pd
 
 from trimrank._core.errors import InputError
 from trimrank.datasets._scored import ScoredDataset
+from trimrank.io._groups import linked_groups, row_keys
 from trimrank.io._read import RankingData, read
 from trimrank.study.planning.experiments import NamedData, OwnTable
-from trimrank.study.sources.groups import linked_groups, row_keys
 from trimrank.study.sources.named import load
 from trimrank.study.sources.stored import OwnData
 
@@ -18,8 +18,9 @@ from trimrank.study.sources.stored import OwnData
 def read_table(table: OwnTable, files: list[str], raw: Path) -> OwnData:
     """`files` are the table and, if there is one, that of the features."""
     data, keys, folds = _named(table, table.named, raw) if table.named else _file(table, files)
-    if table.groups:
-        data = _grouped(data, keys)
+    groups, told = linked_groups(keys if table.groups else {}, len(data.X))
+    if groups is not None:
+        data = data._replace(groups=groups, reading=[*data.reading, told])
     if table.folds and folds is not None:
         data = _folded(data, pd.factorize(np.asarray(folds), sort=True)[0])
     return data
@@ -61,11 +62,6 @@ def _column(found: RankingData, column: str, name: str) -> pd.Series:
         row = cells.index[cells.isna()][0]
         raise InputError(f'"{name}": the column "{column}" is empty for object {row}. Fill it in.')
     return cells
-
-
-def _grouped(data: OwnData, keys: dict[str, Any]) -> OwnData:
-    groups, told = linked_groups(keys, len(data.X))
-    return data if groups is None else data._replace(groups=groups, reading=[*data.reading, told])
 
 
 def _folded(data: OwnData, folds: np.ndarray) -> OwnData:

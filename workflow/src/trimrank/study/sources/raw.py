@@ -3,6 +3,7 @@
 import hashlib
 import io
 import zipfile
+from functools import cache
 from http.client import HTTPException
 from pathlib import Path
 from urllib.request import urlopen
@@ -22,13 +23,11 @@ def provide(files: list[dict[str, str]], folder: Path, may_download: bool) -> No
             f"Raw data are missing from {folder}: {names}. Put them there (from {missing[0]['url']}), "
             "or unset raw_data and TRIMRANK_DATA to have them downloaded."
         )
-    downloads: dict[str, bytes] = {}
+    download = cache(_download)  # an archive may hold several of the files
     for file in missing:
         url = file["url"]
         try:
-            if url not in downloads:
-                downloads[url] = _download(url)
-            content = _unpack(downloads[url], file)
+            content = _unpack(download(url), file)
         except (OSError, HTTPException, InputError, KeyError, zipfile.BadZipFile) as error:
             raise OSError(
                 f"Could not get {url}: {error}. Get the files yourself and put them under {folder} "

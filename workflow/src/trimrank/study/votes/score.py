@@ -12,9 +12,8 @@ from trimrank.rankings._borda import default_order
 from trimrank.rankings._pairs import PairIndex, encode_pairs
 from trimrank.rankings._rankings import Rankings
 from trimrank.study.planning.experiments import Split
-from trimrank.study.votes.pair_votes import PairVotes
+from trimrank.study.votes.files import PairVotes, Selection
 from trimrank.study.votes.scorer import VoteScorer
-from trimrank.study.votes.selections import Selection
 from trimrank.trees._tally import HARD, SOFT
 
 _MODES = {"soft": SOFT, "hard": HARD}
@@ -42,9 +41,11 @@ def score_sets(
     return pd.DataFrame(rows)
 
 
-def score_grid(Y: Rankings, split: Split, all_cast: Iterable[PairVotes]) -> pd.DataFrame:
+def score_grid(
+    scorer: VoteScorer, training: Rankings, all_cast: Iterable[PairVotes], split: Split
+) -> pd.DataFrame:
     """Full RPC under every setting of the trees, ties by reverse label order."""
-    scorer, order = VoteScorer(Y[split.test_from :]), priorities(Y, "reverse_label")
+    order = priorities(training, "reverse_label")
     same = {"dataset": split.dataset, "selector": "full", "min_support": 1}
     return pd.DataFrame(
         {**cast.setting, "voting": voting, "score": scorer.score(cast.totals[mode], order)}

@@ -7,12 +7,12 @@ from trimrank._core.jit import kernel
 from trimrank.metrics._linear import spearman_terms
 from trimrank.rankings._pairs import PairIndex, by_label, decode_pairs, encode_pairs
 from trimrank.rankings._rankings import Rankings
-from trimrank.study.votes.pair_votes import PairVotes, vote_offsets
+from trimrank.study.votes.files import PairVotes, vote_offsets
 from trimrank.trees._splits import HALF, ONE
 
 
 class VoteScorer:
-    """Scores totals (laid out as in `pair_votes`) on the test rankings."""
+    """Scores totals (laid out as in `files.py`) on the test rankings."""
 
     def __init__(self, truth: Rankings) -> None:
         self.truth, self.columns = truth, by_label(truth)

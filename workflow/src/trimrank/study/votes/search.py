@@ -17,7 +17,7 @@ from trimrank.selection._random import RandomSelector
 from trimrank.selection._randomized_greedy import RandomizedGreedySelector
 from trimrank.selection._support import SupportSelector
 from trimrank.study.planning.experiments import Search
-from trimrank.study.votes.selections import Selection
+from trimrank.study.votes.files import Selection
 
 _SELECTORS: dict[str, tuple[type[BaseSelector], dict[str, Any]]] = {
     "pr": (RandomSelector, {}),

@@ -13,7 +13,7 @@ from trimrank.selection._proxy import cast, start_votes
 from trimrank.selection._sum_tree import draw_item, new_tree, set_weight
 from trimrank.study.evaluate.clock import seconds_per_call
 from trimrank.study.planning.experiments import Split
-from trimrank.study.votes.pair_votes import PairVotes
+from trimrank.study.votes.files import PairVotes
 from trimrank.study.votes.scorer import VoteScorer
 from trimrank.trees._extra_trees import count_tries
 from trimrank.trees._pair_forests import Growth, pair_keys, vote
@@ -30,11 +30,8 @@ def measure_spearman(seed: int) -> pd.DataFrame:
         votes = rng.random(n_labels)
         labels = rng.permutation(n_labels)[:n_ranked]
         agreeing = labels[np.argsort(-votes[labels])]
-        for truth, order in [
-            ("same", agreeing),
-            ("reversed", agreeing[::-1].copy()),
-            ("random", labels),
-        ]:
+        orders = {"same": agreeing, "reversed": agreeing[::-1].copy(), "random": labels}
+        for truth, order in orders.items():
             naive, optimised = (
                 seconds_per_call(partial(_repeat_spearman, order, votes, form)) / _CALLS
                 for form in (True, False)
@@ -55,9 +52,10 @@ def measure_speed_ups(dataset: Dataset, cast_votes: PairVotes, split: Split) -> 
     proxy = Problem(training.Y, candidates).proxy("reverse_label")
     held, _ = start_votes(proxy, pairs)
     growth = Growth(cast_votes.setting["n_trees"], count_tries("sqrt", training.X.shape[1]), 2)
+    swapped = pairs[:: -(-len(pairs) // _CALLS)]
 
     def swaps() -> None:
-        for first, second in pairs[:: -(-len(pairs) // _CALLS)].tolist():
+        for first, second in swapped.tolist():
             cast(proxy, held, first, second, -1, True)
             cast(proxy, held, first, second, 1, True)
 
@@ -69,7 +67,7 @@ def measure_speed_ups(dataset: Dataset, cast_votes: PairVotes, split: Split) -> 
     scan = seconds_per_call(partial(_draw_by_scan, weights, shares)) / _CALLS
     rebuild = seconds_per_call(lambda: np.repeat(np.arange(len(weights)), weights.astype(int)))
     rescore = seconds_per_call(partial(start_votes, proxy, pairs))
-    swap = seconds_per_call(swaps) / len(pairs[:: -(-len(pairs) // _CALLS)])
+    swap = seconds_per_call(swaps) / len(swapped)
     codes = encode_pairs(pairs, test.Y.n_labels)
     look_up = seconds_per_call(partial(scorer.totals, cast_votes, codes))
     train = seconds_per_call(retrain)

@@ -12,7 +12,7 @@ from trimrank.datasets._dataset import Dataset
 from trimrank.rankings._pairs import PairIndex, by_label, encode_pairs
 from trimrank.study.planning.experiments import Forests
 from trimrank.study.planning.settings import tries_of
-from trimrank.study.votes.pair_votes import PairVotes, vote_offsets
+from trimrank.study.votes.files import PairVotes, vote_offsets
 from trimrank.trees._pair_forests import as_training, pair_chunks, pair_keys, vote_grid
 from trimrank.trees._splits import ONE
 from trimrank.trees._tally import as_queries

@@ -101,31 +101,17 @@ def _as_ranks(scores: pd.DataFrame) -> Iterator[Row]:
         what = f"{FOREST}: mean Kendall tau, read as ranks"
         yield _level("Table N.5", sets, what, kendall[FOREST].mean(), KEBI_KENDALL, "Kendall's tau")
     for sets, means in list(set_groups(kendall))[-2:]:
+        what = f"{FOREST}: lead over full RPC in Kendall tau"
         lead = paired_interval(means[FOREST] - means[FULL])
-        yield claim(
-            "Table N.7",
-            sets,
-            f"{FOREST}: lead over full RPC in Kendall tau",
-            lead,
-            0,
-            "difference in Kendall's tau",
-        )
+        yield claim("Table N.7", sets, what, lead, 0, "difference in Kendall's tau")
 
 
 def _as_orders(condition: str, scores: pd.DataFrame) -> Iterator[Row]:
     losses = set_means(scores, "rank_loss")
     if len(losses) == N_POSTER_SETS and condition == "complete":
         what, sets = f"{FOREST}: mean rank loss, read as orders", f"all {len(losses)} sets"
-        yield _level(
-            "Table N.6", sets, what, losses[FOREST].mean(), POSTER_LOSS, "rank loss", sign=-1
-        )
+        yield _level("Table N.6", sets, what, losses[FOREST].mean(), POSTER_LOSS, "rank loss", -1)
     for sets, means in list(set_groups(losses))[-2:]:
         what = f"{FOREST}: lead over {SMP} in rank loss, {condition}"
-        yield claim(
-            "Table N.7",
-            sets,
-            what,
-            paired_interval(means[SMP] - means[FOREST]),
-            0,
-            "difference in rank loss",
-        )
+        lead = paired_interval(means[SMP] - means[FOREST])
+        yield claim("Table N.7", sets, what, lead, 0, "difference in rank loss")

@@ -7,9 +7,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from trimrank.study.planning.settings import PARAMETERS
 from trimrank.study.present.names import SELECTORS
 from trimrank.study.present.theme import colour, new_figure
-from trimrank.study.present.thesis.grid import PARAMETERS
 from trimrank.study.statistics.slices import pick
 
 _KEYS = ["selector", "n_pairs", *PARAMETERS]

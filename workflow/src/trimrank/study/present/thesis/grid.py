@@ -2,10 +2,7 @@
 
 import pandas as pd
 
-from trimrank.study.planning.settings import tries_of
-from trimrank.study.present.names import SETTINGS
-
-PARAMETERS = [column for column in SETTINGS if column != "selector"]
+from trimrank.study.planning.settings import PARAMETERS, tries_of
 
 
 def best_settings(scores: pd.DataFrame, statistics: pd.DataFrame) -> pd.DataFrame:

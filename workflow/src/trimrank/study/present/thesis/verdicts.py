@@ -11,6 +11,7 @@ from trimrank.study.present.names import SETTINGS
 from trimrank.study.present.scorecard import NOT_JUDGED, scorecard_row
 from trimrank.study.present.thesis.cells import cell_identity, our_cells, place_name, read_printed
 from trimrank.study.present.thesis.grid import best_settings, soft_wins
+from trimrank.study.present.thesis.tables import spearman_times
 
 _TOLERANCES = {
     "movielens": {"score": 0.01, "percent": 2, "count": 0},
@@ -18,6 +19,11 @@ _TOLERANCES = {
 }
 _CALIBRATED = {"omib": ("insecure", "label", "reverse_label", "mean"), "sushi_3": ("mean",)}
 _UNITS = {"score": "Spearman correlation", "percent": "percent", "count": "count"}
+_UNJUDGED = {  # the unit, and why no tolerance makes sense
+    "5.2.2": ("percent", "one sample only"),
+    "5.3": ("count", "a best setting among near ties"),
+    "A.1": ("ratio", "other code and hardware"),
+}
 _ROUNDING = 1e-9
 
 
@@ -33,20 +39,11 @@ def judge_cells(
 ) -> pd.DataFrame:
     """The job: the result cells of `places`."""
     theirs = read_printed(printed, places)
-    cells = our_cells(
-        theirs,
-        sets,
-        scores=scores,
-        statistics=statistics.groupby("dataset", as_index=False).first(),
-    )
+    cells = our_cells(theirs, sets, scores, statistics.groupby("dataset", as_index=False).first())
     redrawn = theirs[theirs["dataset"].isin(sample_scores["dataset"])]
+    sizes = sample_statistics.groupby("sample")
     samples = pd.concat(
-        our_cells(
-            redrawn,
-            sets,
-            scores=own,
-            statistics=sample_statistics[sample_statistics["sample"] == number],
-        )["ours"]
+        our_cells(redrawn, sets, own, sizes.get_group(number))["ours"]
         for number, own in sample_scores.groupby("sample")
     ).groupby(level=0)
     cells = cells.assign(low=samples.min(), high=samples.max(), n_samples=samples.size())
@@ -55,23 +52,10 @@ def judge_cells(
     rows = []
     for cell in cells.itertuples():
         rule, verdict = ("Stand-in data", NOT_JUDGED) if stand_ins else judge(cell)
-        numbers = {
-            "printed": cell.value,
-            "ours": cell.ours,
-            "spread": cell.spread,
-            "interval": (cell.low, cell.high),
-        }
-        rows.append(
-            scorecard_row(
-                PAPER,
-                *cell_identity(cell),
-                unit=_UNITS[cell.kind],
-                is_size=cell.kind == "count",
-                rule=rule,
-                verdict=verdict,
-                **numbers,
-            )
-        )
+        about = {"printed": cell.value, "ours": cell.ours, "spread": cell.spread}
+        about |= {"interval": (cell.low, cell.high), "is_size": cell.kind == "count"}
+        about |= {"unit": _UNITS[cell.kind], "rule": rule, "verdict": verdict}
+        rows.append(scorecard_row(PAPER, *cell_identity(cell), **about))
     return pd.DataFrame(rows)
 
 
@@ -81,10 +65,8 @@ def judge(cell: Any) -> tuple[str, str]:
         return "Fitted to", "calibrated"
     if cell.dataset not in _TOLERANCES:
         inside = cell.low - _ROUNDING <= cell.value <= cell.high + _ROUNDING
-        return (
-            f"Range of {cell.n_samples:.0f} redrawn samples",
-            "consistent" if inside else "differs",
-        )
+        rule = f"Range of {cell.n_samples:.0f} redrawn samples"
+        return rule, "consistent" if inside else "differs"
     tolerance = _TOLERANCES[cell.dataset][cell.kind]
     rule = f"Within {tolerance:g}" if tolerance else "Exactly"
     success = "reproduced" if cell.dataset == "movielens" else "consistent"
@@ -95,49 +77,23 @@ def list_unjudged(
     printed: Path, scores: pd.DataFrame, statistics: pd.DataFrame, timings: pd.DataFrame
 ) -> pd.DataFrame:
     """The job: printed numbers for which no tolerance makes sense, beside ours."""
-    best = best_settings(scores, statistics).set_index(["dataset", "voting"])
-    rows = []
+    best, rows = best_settings(scores, statistics).set_index(["dataset", "voting"]), []
+
+    def add(place: str, dataset: str, what: str, theirs: float, ours: float) -> None:
+        unit, why = _UNJUDGED[place]
+        about: dict[str, Any] = {"printed": theirs, "ours": ours, "rule": f"No tolerance: {why}"}
+        identity = PAPER, place_name(place), TITLES.get(dataset, dataset), what
+        rows.append(scorecard_row(*identity, unit=unit, verdict=NOT_JUDGED, **about))
+
     for cell in read_printed(printed, ["5.2.2", "5.3"]).itertuples():
         if cell.place == "5.3":
             voting, column = cell.what.split()
-            what, ours = (
-                f"{SETTINGS[column]}, {voting} votes",
-                best.loc[(cell.dataset, voting), column],
-            )
+            what, ours = f"{SETTINGS[column]}, {voting} votes", best[column][cell.dataset, voting]
         else:
             what, ours = "Settings at which soft votes win, %", soft_wins(scores)[cell.dataset]
-        rule = (
-            "No tolerance: a best setting among near ties"
-            if cell.place == "5.3"
-            else "No tolerance: one sample only"
-        )
-        rows.append((cell.place, TITLES[cell.dataset], what, cell.value, ours, rule))
-    theirs = read_printed(printed, ["A.1"]).set_index(["dataset", "what"])["value"]
-    for run in timings.itertuples():
-        sizes = f"{run.n_ranked} of {run.n_labels}"
-        ratio = theirs[sizes, f"{run.truth} naive"] / theirs[sizes, f"{run.truth} optimised"]
-        what = f"Naive over optimised time, {sizes} labels, {run.truth} order"
-        rows.append(
-            (
-                "A.1",
-                "Timings",
-                what,
-                ratio,
-                run.naive / run.optimised,
-                "No tolerance: other code and hardware",
-            )
-        )
-    return pd.DataFrame(
-        scorecard_row(
-            PAPER,
-            place_name(place),
-            dataset,
-            what,
-            printed=value,
-            ours=ours,
-            unit={"5.3": "count", "5.2.2": "percent", "A.1": "ratio"}[place],
-            rule=rule,
-            verdict=NOT_JUDGED,
-        )
-        for place, dataset, what, value, ours, rule in rows
-    )
+        add(cell.place, cell.dataset, what, cell.value, ours)
+    for run in spearman_times(timings, printed).to_dict("records"):
+        sizes = f"{run['Ranked']} of {run['Labels']}"
+        what = f"Naive over optimised time, {sizes} labels, {run['Truth']} order"
+        add("A.1", "Timings", what, run["Speed-up (thesis)"], run["Speed-up"])
+    return pd.DataFrame(rows)

@@ -1,4 +1,4 @@
-"""Votes of comparators on test objects, kept only where they count.
+"""The files in pairs/ and votes/: selected sets, and the comparators' votes on test objects.
 
 A test object is scored on the labels that it ranks. So a pair's entry holds its votes for label k
 on the test objects that rank k, then those for label l on the objects that rank l. Totals have one
@@ -7,9 +7,8 @@ cell per test entry, in the order of `by_label`. Both have a first axis of SOFT 
 
 import json
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,8 +16,28 @@ from trimrank.rankings._pairs import Columns
 from trimrank.study.store import read_arrays, write_arrays
 
 
-@dataclass(frozen=True)
-class PairVotes:
+class Selection(NamedTuple):
+    """The repeats of one search."""
+
+    setting: dict[str, Any]  # columns of the scores
+    seeds: list[int]
+    train_scores: list[float]  # the proxy score of each set
+    codes: np.ndarray  # (repeats, T), or fewer columns if there were fewer candidates
+
+
+def save_selections(path: str | Path, selections: Iterable[Selection]) -> None:
+    listed = list(selections)
+    arrays = {f"codes-{at}": selection.codes for at, selection in enumerate(listed)}
+    write_arrays(path, {**arrays, "searches": json.dumps([selection[:3] for selection in listed])})
+
+
+def load_selections(path: str | Path) -> list[Selection]:
+    with read_arrays(path) as arrays:
+        searches = enumerate(json.loads(arrays["searches"].item()))
+        return [Selection._make([*search, arrays[f"codes-{at}"]]) for at, search in searches]
+
+
+class PairVotes(NamedTuple):
     """The votes of all non-empty pairs under one setting of the comparators."""
 
     setting: dict[str, Any]  # columns of the scores
