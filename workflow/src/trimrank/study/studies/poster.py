@@ -32,10 +32,8 @@ def items(section: dict[str, Any], context: Context) -> Iterator[Item]:
         yield from _compare(heading, scores, "P.1", about)
         return
     for reading in section["readings"]:
-        scores, as_poster = (
-            [_scores(protocol, name, reading) for name in names],
-            reading == "orders",
-        )
+        scores = [_scores(protocol, name, reading) for name in names]
+        as_poster = reading == "orders"
         number, note = "P.1" if as_poster else "P.2", f"KEBI is read as {reading}. {about}"
         yield from _compare(_HEADINGS[reading], scores, number, note, as_poster)
         if as_poster:
