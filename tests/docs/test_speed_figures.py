@@ -18,6 +18,13 @@ def test_the_comparators_and_the_searches():
     quotes("README.md", speed("comparators")["Speed-up in CPU time"][[0, 2]])
 
 
+def test_trimming_and_threads():
+    trimming = speed("trimming").iloc[:, [1, 6, 7, 8, 9, 10]]
+    quotes(PAGE, trimming * [1, 100, 1, 1, 1, 1])
+    quotes("README.md", 100 * trimming["Share of the lead"].min(), trimming["Speed-up"].min())
+    quotes(PAGE, speed("threads").iloc[:, 2:])
+
+
 def test_the_aggregation():
     sizes = speed("aggregation").groupby("Labels")
     columns = ["CPU ms", "Problems with the fewest"]
