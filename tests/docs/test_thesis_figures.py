@@ -27,9 +27,9 @@ def test_the_counts_of_verdicts(card):
     quotes(PAGE, counts[["reproduced", "consistent", "calibrated", "differs"]])
     differing = rows(card, "differs")
     quotes(PAGE, len(sizes), len(rows(sizes, "differs")), len(differing))
-    movies = rows(results, "MovieLens")
-    judged = len(results) + len(sizes)
-    quotes("README.md", len(rows(movies, "reproduced")), len(movies), 0.01, judged, len(differing))
+    judged = card.query("Kind != 'Claim' and Verdict != 'not judged'")
+    movies = rows(judged, "MovieLens", "Result")
+    quotes("README.md", len(rows(movies, "reproduced")), len(movies), len(judged), len(differing))
     rgs = differing[differing["What"].str.startswith("RGS")]
     higher = (rgs["Ours"] > rgs["Paper's value"]).sum()
     quotes(PAGE, len(rgs), higher, len(rgs) - higher)
