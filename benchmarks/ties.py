@@ -1,10 +1,9 @@
 """Tau-x of predicted ties on the 15 sets with ties, in 10-fold cross-validation.
 
-python benchmarks/ties.py DATA_FOLDER [--ranker NAME] [--sets NAME ...] [--large-folds K]
+python benchmarks/ties.py DATA_FOLDER [--ranker NAME] [--sets NAME ...]
 """
 
 import argparse
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -18,7 +17,6 @@ from trimrank.metrics import tau_x_score
 from trimrank.rankings import as_rankings
 
 MISSING = (0, 30, 60)
-LARGE_ROWS = 5000
 # The best of seven methods on each set, from the tables of Thies et al.'s MORE-PLR
 # (github.com/Advueu963/MORE-PLR at 1b9c037, data/tables/all).
 PUBLISHED = {
@@ -40,16 +38,13 @@ PUBLISHED = {
 }
 
 
-def cross_validate(
-    ranker: Any, X: np.ndarray, ranks: np.ndarray, missing: float, n_folds: int
-) -> float:
+def cross_validate(ranker: Any, X: np.ndarray, ranks: np.ndarray, missing: float) -> float:
     """Training rows lose each label with the chance `missing`; test rows keep all."""
-    random, predicted = np.random.default_rng(0), np.full(ranks.shape, np.nan)
-    for train, test in islice(KFold(10, shuffle=True, random_state=0).split(X), n_folds):
+    random, predicted = np.random.default_rng(0), np.empty(ranks.shape)
+    for train, test in KFold(10, shuffle=True, random_state=0).split(X):
         shown = np.where(random.random(ranks[train].shape) < missing, np.nan, ranks[train])
         predicted[test] = ranker.fit(X[train], shown).predict(X[test])
-    tested = ~np.isnan(predicted[:, 0])
-    return tau_x_score(ranks[tested], predicted[tested])
+    return tau_x_score(ranks, predicted)
 
 
 def main() -> None:
@@ -57,19 +52,13 @@ def main() -> None:
     parser.add_argument("folder")
     parser.add_argument("--ranker", default="ForestRanker")
     parser.add_argument("--sets", nargs="+", default=TIED_SETS, choices=TIED_SETS)
-    parser.add_argument(
-        "--large-folds", type=int, default=10, help=f"folds to run from {LARGE_ROWS} rows"
-    )
     arguments = parser.parse_args()
     ranker = getattr(trimrank, arguments.ranker)(ties=True, random_state=0)
     rows = {}
     for name in tqdm(arguments.sets):
         data = load_tied(arguments.folder, name)
         ranks = as_rankings(data.Y).to_ranks()
-        n_folds = arguments.large_folds if len(ranks) >= LARGE_ROWS else 10
-        scores = [
-            cross_validate(ranker, data.X, ranks, percent / 100, n_folds) for percent in MISSING
-        ]
+        scores = [cross_validate(ranker, data.X, ranks, percent / 100) for percent in MISSING]
         rows[name] = [*scores, *PUBLISHED[name]]
     columns = [f"{who} {percent}%" for who in ("ours", "published") for percent in MISSING]
     table = pd.DataFrame.from_dict(rows, orient="index", columns=columns)
