@@ -5,6 +5,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from trimrank._core.errors import InputError
+from trimrank._core.rounding import steady_rounding
 from trimrank.study._layout import RESOURCES, TEMPLATES
 from trimrank.study.plan import Invocation, Plan
 from trimrank.study.planning.code import code_files, record_contents
@@ -14,9 +15,9 @@ from trimrank.study.planning.jobs import ALL_CORES, OUTPUTS
 if Path(sys.executable).exists():
     sys.executable = shlex.quote(sys.executable)
 
-# Threaded linear algebra sums in another order, which would make scores depend on --cores.
-ONE_THREAD = "export OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1"
-shell.prefix(f"set -euo pipefail; {ONE_THREAD}; ")
+# Scores must depend neither on --cores nor on the width of the processor's vectors.
+VARIABLES = " ".join(map("=".join, steady_rounding().items()))
+shell.prefix(f"set -euo pipefail; export {VARIABLES}; ")
 
 try:
     FILES = workflow.overwrite_configfiles or []
