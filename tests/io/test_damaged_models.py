@@ -14,6 +14,7 @@ import pandas as pd
 import pytest
 
 from small_rankers import NAMES, small_ranker
+from trimrank import ForestRanker
 from trimrank._core.errors import InputError
 from trimrank._core.stored import DamageError, Record, from_record, to_record
 from trimrank.cli import main
@@ -34,8 +35,15 @@ def ranks(n_labels):
     return (X.to_numpy() @ np.random.default_rng(1).normal(size=(2, n_labels))).argsort().argsort()
 
 
+def shortened(values):
+    return np.where(np.random.default_rng(2).random(values.shape) < 0.15, values, np.nan)
+
+
+WIDE = np.random.default_rng(3).random((400, 30))
 CASES = {name: (small_ranker(name, **SMALLEST), X, ranks(4)) for name in NAMES} | {
     "many labels": (small_ranker("ForestRanker", **SMALLEST), X, ranks(30)),
+    "short rankings": (ForestRanker(2, linear=False, random_state=0), X, shortened(ranks(30))),
+    "own features": (small_ranker("ForestRanker", **SMALLEST), WIDE, shortened(WIDE)),
     "ties": (small_ranker("ForestRanker", ties=True, **SMALLEST), X, ranks(4) // 2),
     "factors": (small_ranker("SMPRanker", rank=2), X, ranks(4)),
     "table": (TableRanker(small_ranker("LogLinearRanker")), TABLE, ranks(4)),
@@ -97,6 +105,15 @@ def test_no_edit_gives_a_crash_or_a_traceback(case):
                 raise AssertionError(f"{key} = {bad!r}") from error
         holder[key] = good
     assert n_refused > 20 * SHARE
+
+
+def test_the_cases_hold_every_form_of_the_forest():
+    forms = {
+        type(model.fit(features, truth).model_).__name__
+        for model, features, truth in CASES.values()
+        if isinstance(model, ForestRanker)
+    }
+    assert len(forms) == 4
 
 
 def with_huge_indices(source, target):
