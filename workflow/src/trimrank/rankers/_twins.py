@@ -7,6 +7,7 @@ twins are one observation with a weight, and holding out only one of them would 
 
 import numpy as np
 
+from trimrank.rankers._distinct import distinct_rows
 from trimrank.rankers._weights import with_copies
 from trimrank.rankings._preferences import Preferences
 from trimrank.rankings._rankings import Rankings
@@ -19,7 +20,7 @@ def settle_twins(
     X: np.ndarray, Y: Rankings | Preferences, weights: np.ndarray | None
 ) -> tuple[np.ndarray, Rankings | Preferences, np.ndarray | None]:
     """Distinct rows with weights, or else copies and None. Counts and copies give the same."""
-    first, group = _distinct_rows(X, Y)
+    first, group = distinct_rows(np.c_[X, _fingerprints(Y)])
     totals = np.bincount(group, weights).astype(np.float64)
     are_counts = (totals == totals.round()).all()
     if are_counts and (totals.mean() <= 1 + FEW_TWINS or not _has_measurement(X[first])):
@@ -28,15 +29,13 @@ def settle_twins(
     return X[first[order]], Y[first[order]], totals[order]
 
 
-def _distinct_rows(X: np.ndarray, Y: Rankings | Preferences) -> tuple[np.ndarray, np.ndarray]:
-    """The first row of each kind, and each row's kind."""
+def _fingerprints(Y: Rankings | Preferences) -> np.ndarray:
+    """One number per row, which equal rows share."""
     if isinstance(Y, Rankings):
         entries = Y.labels + Y.n_labels * 2 * Y.ranks
     else:
         entries = Y.winners * float(Y.n_labels) + Y.losers + np.pi * Y.weights
-    rows = np.ascontiguousarray(np.c_[X, np.bincount(Y.objects, np.sin(entries), len(X))])
-    whole = rows.view(f"V{rows.shape[1] * rows.itemsize}").ravel()
-    return np.unique(whole, return_index=True, return_inverse=True)[1:]
+    return np.bincount(Y.objects, np.sin(entries), len(Y))
 
 
 def _has_measurement(X: np.ndarray) -> bool:

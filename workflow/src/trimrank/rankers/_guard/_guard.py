@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from trimrank._core.stored import Array, Sizes, require, stored
+from trimrank.rankers._distinct import distinct_rows
 from trimrank.rankers._guard._relevance import MIN_ROWS, Evidence
 from trimrank.rankers._guard._running_ids import running_ids
 from trimrank.rankings._convert import as_rankings
@@ -60,7 +61,7 @@ class FeatureGuard(NamedTuple):
     def of(cls, X: np.ndarray, Y: Rankings | Preferences, against: Guarding) -> "FeatureGuard":
         """Learn from the training rows. Copies of a row change nothing."""
         lowest, highest = X.min(axis=0), X.max(axis=0)
-        rows = _distinct_rows(X)
+        rows = np.sort(distinct_rows(X)[0])
         sample = rows[:: -(-len(rows) // _SAMPLE_ROWS)]
         usual, is_idle = np.median(X[sample], axis=0), np.zeros(X.shape[1], bool)
         low = lowest - _margin(highest - lowest, usual - lowest)
@@ -96,11 +97,6 @@ class FeatureGuard(NamedTuple):
 def _margin(span: np.ndarray, side: np.ndarray) -> np.ndarray:
     """How far new values may pass an end of the range, which lies `side` from the median."""
     return np.minimum(MARGIN * span, np.where(side > 0, SHORT_SIDE_MARGIN * side, np.inf))
-
-
-def _distinct_rows(X: np.ndarray) -> np.ndarray:
-    whole_rows = np.ascontiguousarray(X).view(f"V{X.shape[1] * X.itemsize}").ravel()
-    return np.sort(np.unique(whole_rows, return_index=True)[1])
 
 
 def _origins(X: np.ndarray) -> np.ndarray:

@@ -58,9 +58,8 @@ TUNING_ROWS, TUNING_LABELS, TUNING_PANEL = 1500, 64, 12
 )
 class Votes(NamedTuple):
     places: np.ndarray  # int16 (n, N): higher is better; missing ranks are filled in
-    say: (
-        np.ndarray
-    )  # float32 (n,): the weight, raised by ties, which make a row's other pairs count more
+    # float32 (n,): the weight, raised by ties, which make a row's other pairs count more
+    say: np.ndarray
     panel: np.ndarray
     forest: ObliqueForest
     landmarks: np.ndarray
@@ -126,9 +125,8 @@ def fit_votes(
     # Every row counts alike in the loss, however much it ties.
     merits /= np.maximum(merits.std(axis=1, keepdims=True), 1e-6) * np.float32(3**0.5)
     mean = merits.mean(axis=0)
-    axes = randomized_svd(merits - mean, N_COMPONENTS, n_iter=3, random_state=growth.seed % 2**32)[
-        2
-    ]
+    seed = growth.seed % 2**32
+    *_, axes = randomized_svd(merits - mean, N_COMPONENTS, n_iter=3, random_state=seed)
     targets = merits @ axes.T - axes @ mean
 
     forest, importance = growth.oblique(targets, N_CANDIDATES)
